@@ -1,0 +1,1 @@
+from .datasets.reader import read_dataset as read_dataset

@@ -1,0 +1,1 @@
+"""Algorithms on machines, one to a file."""

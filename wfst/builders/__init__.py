@@ -1,0 +1,1 @@
+"""Machines built from other descriptions."""

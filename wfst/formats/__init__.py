@@ -1,0 +1,1 @@
+"""Machine and lattice file formats, one to a file."""

@@ -1,0 +1,39 @@
+"""The one place that sets how hot loops are compiled."""
+
+import functools
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.extending import is_jitted
+
+
+def jit(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
+    """Compile `function` on first use, free of the GIL and cached on disk where possible."""
+    if function is None:
+        return functools.partial(jit, **options)
+    # Numba notices edits to a function's own file only. Its cache files are named after the
+    # function, so a name that covers the imported callees keeps a stale caller from loading.
+    function.__qualname__ += _callee_digest(function)
+    options = {"nogil": True, "error_model": "numpy", **options}
+    try:
+        return numba.njit(cache=True, **options)(function)
+    except RuntimeError:  # no writable cache folder
+        return numba.njit(**options)(function)
+
+
+def _callee_digest(function: Callable[..., Any]) -> str:
+    imported = sorted(
+        callee.__qualname__ + _file_digest(callee.__code__.co_filename)
+        for callee in (v.py_func for v in function.__globals__.values() if is_jitted(v))
+        if callee.__module__ != function.__module__
+    )
+    return "_" + hashlib.sha256("".join(imported).encode()).hexdigest()[:8] if imported else ""
+
+
+@functools.cache
+def _file_digest(filename: str) -> str:
+    path = Path(filename)
+    return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else ""
