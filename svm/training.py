@@ -1,0 +1,115 @@
+"""Solve a family of programs on one design, in threads, and gather them into one model."""
+
+import warnings
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from threading import Event, Lock
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
+from svm import linear, smo
+from svm.budget import LANES
+from svm.linear import SparseFeatures
+from svm.program import Monitor, Optimum, Program
+from svm.rows import CachedRows, Rows
+from svm.validation import check_parameters, thread_count
+
+Design = Rows | SparseFeatures
+Progress = Callable[[float], None]
+
+
+@dataclass
+class Solution:
+    """Raw scores are `K(x, support) @ dual_coef.T + intercept`, or `x @ coef + intercept`."""
+
+    support: np.ndarray
+    dual_coef: np.ndarray  # problems × support
+    intercept: np.ndarray  # this and the next three have one value for each problem
+    n_iter: np.ndarray
+    objective: np.ndarray
+    squared_norm: np.ndarray
+    coef: np.ndarray | None  # features × problems, for SparseFeatures only
+
+
+def train(
+    design: Design,
+    program: Callable[[int], Program],
+    count: int = 1,
+    *,
+    epsilon: float = 0.0,
+    tol: float | None = None,
+    max_iter: int | None = None,
+    n_jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Solution:
+    """Solve `program(0)` to `program(count - 1)`. The result does not depend on `n_jobs`.
+
+    `tol` defaults to 1e-3 for SMO and 1e-2 on features, which alone take an `epsilon`.
+    `progress` is given fractions that add up to 1, by one thread at a time.
+    """
+    check_parameters({"tol": tol, "max_iter": max_iter})
+    sparse = isinstance(design, SparseFeatures)
+    tolerance = float(tol or (1e-2 if sparse else 1e-3))
+    coef = np.empty((design.matrix.shape[1] if isinstance(design, SparseFeatures) else 0, count))
+    groups = np.array_split(np.arange(count), -(-count // LANES) if sparse else count)
+    stop, lock = Event(), Lock()
+
+    def solve(group: np.ndarray) -> list[Optimum]:
+        def advance(fraction: float) -> None:
+            if progress is not None:
+                with lock:
+                    progress(fraction * len(group) / count)
+
+        watch = Monitor(tolerance, advance, stop)
+        if isinstance(design, SparseFeatures):
+            out, programs = coef[:, group[0] : group[-1] + 1], map(program, group)
+            optima = linear.solve(design, programs, out, epsilon, tolerance, max_iter, watch)
+        else:
+            optima = [smo.solve(design, program(group[0]), tolerance, max_iter, watch)]
+        watch.reach(1.0)
+        return optima
+
+    # Problems take turns at a cache, each finding the rows that the others computed.
+    threads = min(thread_count(n_jobs), 1 if isinstance(design, CachedRows) else len(groups))
+    with ThreadPoolExecutor(threads) as pool:
+        try:
+            results = (pool.map if threads > 1 else map)(solve, groups)
+            optima = [optimum for result in results for optimum in result]
+        finally:
+            stop.set()
+
+    worst = max(optima, key=lambda optimum: optimum.violation)
+    if worst.violation > tolerance:
+        warnings.warn(
+            f"the solver stopped after {worst.n_iter:,} iterations with a violation of "
+            f"{worst.violation:.3g}, above tol={tolerance:g}; normalise the kernel or the "
+            "features, lower C, or raise max_iter or tol",
+            ConvergenceWarning,
+            stacklevel=2,
+        )
+    return _gather(optima, len(design), coef if sparse else None)
+
+
+def _gather(optima: list[Optimum], n_samples: int, coef: np.ndarray | None) -> Solution:
+    used = np.zeros(n_samples, dtype=bool)
+    for optimum in optima:
+        used[optimum.rows] = True
+    support, place = np.flatnonzero(used), np.cumsum(used) - 1
+    dual_coef = np.zeros((len(optima), len(support)))
+    for weights, optimum in zip(dual_coef, optima, strict=True):
+        weights[place[optimum.rows]] = optimum.weights
+    columns = {
+        name: np.array([getattr(optimum, name) for optimum in optima])
+        for name in ("intercept", "n_iter", "objective", "squared_norm")
+    }
+    return Solution(support, dual_coef, coef=coef, **columns)
+
+
+def training_scores(design: Design, solution: Solution) -> np.ndarray:
+    """The raw scores of the design's own rows, one column for each problem."""
+    if isinstance(design, SparseFeatures):
+        return design.matrix @ solution.coef + solution.intercept
+    columns = [design.combine(solution.support[w != 0], w[w != 0]) for w in solution.dual_coef]
+    return np.column_stack(columns) + solution.intercept
