@@ -1,0 +1,214 @@
+"""Which column of a table is the input, the label and the id: by option, name or content."""
+
+import re
+from collections.abc import Sequence
+from statistics import fmean
+
+from rational_kernels.datasets.records import Column, Options, Origin, listed, log, shown
+from wfst.errors import FormatError
+
+# fmt: off
+NAMES = {
+    "input": {
+        "input", "text", "sentence", "message", "sms", "document", "content", "body", "review",
+        "tweet", "comment", "question", "query", "utterance", "transcript", "example", "string",
+        "sequence", "seq", "dna", "rna", "protein", "peptide", "tokens", "lattice", "onebest",
+    },
+    "label": {
+        "label", "labels", "class", "category", "target", "y", "intent", "sentiment", "topic",
+    },
+    "id": {
+        "id", "key", "index", "uid", "uttid", "seqid", "accession", "identifier", "unnamed0",
+    },
+    "other": {
+        "set", "split", "fold", "partition", "validation", "group", "speaker", "date", "weight",
+    },
+}
+# fmt: on
+_KNOWN = frozenset().union(*NAMES.values())
+_PLACEHOLDER = re.compile(r"(v|x|var|col|column|field|unnamed)\d+")
+_NUMBER = re.compile(r"[-+−]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?")
+_CODE = re.compile(r"[\w.:#-]*")
+_CLEARLY_LONGER = 1.5
+_ENOUGH_ROWS = 8
+
+Values = Sequence[str]
+
+
+def folded(name: str) -> str:
+    """A column name without its case, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", name.casefold()) or name.strip()
+
+
+def is_known_name(cell: str, options: Options) -> bool:
+    if len(cell) > 100:
+        return False
+    name = folded(cell)
+    asked = [*options.columns.values(), options.trained_on]
+    return (
+        name in _KNOWN
+        or bool(_PLACEHOLDER.fullmatch(name))
+        or any(isinstance(a, str) and not a.isdecimal() and name == folded(a) for a in asked)
+    )
+
+
+def is_number(value: str) -> bool:
+    return bool(_NUMBER.fullmatch(value))
+
+
+def are_numbers(values: Values) -> bool:
+    """Mostly numbers: a faulty cell is reported later, with its line."""
+    filled = [value for value in values if value]
+    return 2 * sum(map(is_number, filled)) > len(filled)
+
+
+def repeat(values: Values) -> bool:
+    """Few different values, as classes have."""
+    filled = [value for value in values if value]
+    return bool(filled) and len(set(filled)) <= 0.75 * len(filled)
+
+
+def are_classes(values: Values, classes: frozenset[str]) -> bool:
+    return 2 * sum(value in classes for value in values) >= max(1, len(values))
+
+
+def are_ids(values: Values) -> bool:
+    """Row numbers, or codes such as `seq12` that all differ."""
+    if len(set(values)) < len(values) or not values:
+        return False
+    if all(value.isdecimal() and len(value) < 19 for value in values):
+        numbers = [int(value) for value in values]
+        return len(numbers) > 2 and numbers == sorted(numbers)
+    return not are_numbers(values) and all(
+        _CODE.fullmatch(value) and re.search(r"\d", value) for value in values
+    )
+
+
+def find_column(column: Column, names: Values, role: str, origin: Origin) -> int:
+    """The position of a column given by name, or by number counting from 1."""
+    option = "--groups" if role == "group" else f"--{role}-column"
+    wanted = str(column)
+    matches = [i for i, name in enumerate(names) if name and name == wanted] or [
+        i for i, name in enumerate(names) if name and folded(name) == folded(wanted)
+    ]
+    if len(matches) > 1:
+        raise FormatError(
+            f"{origin.name} has {len(matches)} columns named {shown(wanted)}; "
+            f"give {option} a number"
+        )
+    if matches:
+        return matches[0]
+    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
+        return int(wanted) - 1
+    choices = f"one of {listed(filter(None, names))} or " if any(names) else ""
+    raise FormatError(
+        f"{origin.name} has no column {shown(column)}; {option} takes {choices}"
+        f"a number from 1 to {len(names)}" + (", or a file that exists" if role == "group" else "")
+    )
+
+
+def choose_columns(
+    names: Values, columns: Sequence[Values], options: Options, origin: Origin
+) -> dict[str, int]:
+    """Positions by role, from the names ("" for none) and a sample of each column's values."""
+    chooser = _Chooser(names, columns, options, origin)
+    roles = chooser.choose()
+    origin.input_column = names[roles["input"]] or None
+    found = [f"{role} {chooser.title(position)}" for role, position in roles.items()]
+    log.info("%s: %s", origin.name, ", ".join(found if "label" in roles else [*found, "no labels"]))
+    return roles
+
+
+class _Chooser:
+    def __init__(
+        self, names: Values, columns: Sequence[Values], options: Options, origin: Origin
+    ) -> None:
+        self.names, self.columns, self.options, self.origin = names, columns, options, origin
+        self.roles = {
+            role: find_column(column, names, role, origin)
+            for role, column in options.columns.items()
+        }
+
+    def choose(self) -> dict[str, int]:
+        if "input" in self.roles and self.roles["input"] == self.roles.get("label"):
+            raise ValueError("--input-column and --label-column name the same column")
+        # Whatever a name settles comes first, leaving fewer columns to tell apart by content.
+        steps = (
+            ("input", self.input_by_name),
+            ("label", self.label_by_name),
+            ("id", lambda: self.named("id")[:1]),
+            ("input", self.input_by_content),
+            ("label", self.label_by_content),
+            ("id", self.id_by_content),
+        )
+        for role, step in steps:
+            if role in self.roles or (role == "label" and self.options.labelled_elsewhere):
+                continue
+            candidates = step()
+            if len(candidates) == 1:
+                self.roles[role] = candidates[0]
+            elif candidates and (role == "input" or not self.options.streaming):
+                raise FormatError(
+                    f"{self.origin.name}: the {role} could be "
+                    f"{' or '.join(map(self.title, candidates[:8]))}; choose with --{role}-column"
+                )
+        if "input" not in self.roles:
+            raise FormatError(
+                f"{self.origin.name} has no column that holds inputs; choose one with "
+                "--input-column, or check --delimiter"
+            )
+        return self.roles
+
+    def title(self, position: int) -> str:
+        name = self.names[position]
+        return f"column {shown(name) if name else position + 1}"
+
+    def free(self) -> list[int]:
+        return [i for i in range(len(self.names)) if i not in self.roles.values()]
+
+    def named(self, role: str) -> list[int]:
+        return [i for i in self.free() if folded(self.names[i]) in NAMES[role]]
+
+    def unclaimed(self) -> list[int]:
+        """Columns with values whose name does not give them another purpose."""
+        free = self.free()
+        return [i for i in free if any(self.columns[i]) and folded(self.names[i]) not in _KNOWN]
+
+    def input_by_name(self) -> list[int]:
+        trained_on = folded(self.options.trained_on or "")
+        same = [i for i in self.free() if trained_on and folded(self.names[i]) == trained_on]
+        return same or self.named("input")
+
+    def label_by_name(self) -> list[int]:
+        named = self.named("label")
+        if self.options.classes and not named:
+            matching = [
+                i for i in self.free() if are_classes(self.columns[i], self.options.classes)
+            ]
+            return matching if len(self.names) > 1 else []
+        return [i for i in named if folded(self.names[i]) == "label"] or named
+
+    def input_by_content(self) -> list[int]:
+        pool = self.unclaimed()
+        for unlikely in (are_numbers, are_ids, repeat):
+            pool = [i for i in pool if not unlikely(self.columns[i])] or pool
+        length = {i: fmean(map(len, self.columns[i])) for i in pool}
+        longest = max(length.values(), default=0.0)
+        pool = [i for i in pool if length[i] * _CLEARLY_LONGER > longest]
+        return [i for i in pool if any(" " in value for value in self.columns[i])] or pool
+
+    def label_by_content(self) -> list[int]:
+        pool = [i for i in self.unclaimed() if not are_ids(self.columns[i])]
+        numbers = [i for i in pool if are_numbers(self.columns[i])]
+        if self.options.numeric:
+            return numbers or pool or self.unclaimed()
+        few = [i for i in pool if len(self.columns[i]) < _ENOUGH_ROWS]
+        return [i for i in pool if repeat(self.columns[i])] or numbers or few
+
+    def id_by_content(self) -> list[int]:
+        for i in self.unclaimed():
+            values = self.columns[i]
+            unnamed_first = i == 0 and not self.names[i] and len(set(values)) == len(values)
+            if (unnamed_first and all(values)) or are_ids(values):
+                return [i]
+        return []

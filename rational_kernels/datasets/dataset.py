@@ -1,0 +1,66 @@
+"""Inputs with their labels, ids, groups and splits."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+
+@dataclass(frozen=True, repr=False)
+class Dataset:
+    """Parallel lists, in the order of the file. A list that the file does not give is None.
+
+    Attributes:
+        inputs: Strings, lists of tokens, or acceptors.
+        labels: Strings, or floats if read with `numeric=True`.
+        ids: The file's own ids, or else each record's number counting from 1.
+        groups: What must stay within one fold, such as the speaker.
+        splits: The values of the split column, such as "train" and "test".
+        input_column: The name of the column that the inputs came from.
+        lattice: The settings that lattices were read with; pass them on as `lattice=` to read
+            others in the same way.
+    """
+
+    inputs: list[Any]
+    labels: list[Any] | None
+    ids: list[str]
+    groups: list[str] | None = None
+    splits: list[str] | None = None
+    input_column: str | None = None
+    lattice: dict[str, Any] | None = None
+
+    def __len__(self) -> int:
+        return len(self.inputs)
+
+    def __repr__(self) -> str:
+        kind = "unlabelled" if self.labels is None else "labelled"
+        return f"<Dataset of {len(self):,} {kind} inputs>"
+
+    def subset(self, rows: str | Iterable[Any]) -> "Dataset":
+        """The rows of the split with this name, at these positions, or where a mask is true."""
+        positions = self._split(rows) if isinstance(rows, str) else self._positions(list(rows))
+        lists = {
+            name: [values[position] for position in positions]
+            for name in ("inputs", "labels", "ids", "groups", "splits")
+            if (values := getattr(self, name)) is not None
+        }
+        return replace(self, **lists)  # type: ignore[arg-type]
+
+    def _split(self, name: str) -> list[int]:
+        if self.splits is None:
+            raise ValueError(
+                f"there is no split {name!r}: the data was read without --split-column"
+            )
+        wanted = name.casefold()
+        positions = [i for i, split in enumerate(self.splits) if split.casefold() == wanted]
+        if not positions:
+            present = ", ".join(map(repr, sorted(set(self.splits))[:12]))
+            raise ValueError(f"no row is in the split {name!r}; the splits are {present}")
+        return positions
+
+    def _positions(self, rows: list[Any]) -> list[int]:
+        # NumPy's bool is no subclass of Python's, but has the same name.
+        if not rows or any(type(row).__name__ != "bool" for row in rows):
+            return rows
+        if len(rows) != len(self):
+            raise ValueError(f"the mask has {len(rows)} values; expected {len(self)}")
+        return [position for position, chosen in enumerate(rows) if chosen]

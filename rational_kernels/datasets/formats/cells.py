@@ -1,0 +1,123 @@
+"""Splitting lines into cells, with or without CSV quoting."""
+
+import csv
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import NamedTuple
+
+from rational_kernels.datasets.records import Origin, log, peek
+from rational_kernels.datasets.source import MAX_RECORD_CHARACTERS, Line, too_long
+from wfst.errors import SizeLimitError
+
+MAX_COLUMNS = 100_000
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def split_rows(
+    lines: Iterable[Line], delimiter: str, origin: Origin, *, quotes: bool | None, spaced: bool
+) -> Iterator[Row]:
+    """The rows that are not blank. `spaced` says that a space follows each delimiter."""
+    rest = iter(lines)
+    for number, text in rest:
+        if quotes is not False and '"' in text:
+            # Up to the first quotation mark both readings agree, so the choice is made here.
+            sample, rest = peek(chain([(number, text)], rest), lambda line: len(line[1]))
+            if quotes is None:
+                quotes = _are_quoted([line for _, line in sample], delimiter)
+                meaning = "enclose cells (else give --no-quotes)" if quotes else "are text"
+                log.info("%s: quotation marks %s", origin.name, meaning)
+            if quotes:
+                yield from _quoted_rows(rest, delimiter, origin, spaced=spaced, strict=True)
+            else:
+                yield from split_rows(rest, delimiter, origin, quotes=False, spaced=spaced)
+            return
+        cells = text.split(delimiter, MAX_COLUMNS)
+        if spaced:
+            cells = [cell.lstrip(" ") for cell in cells]
+        if _is_filled(cells, number, origin):
+            yield Row(number, cells)
+
+
+def trial_rows(lines: list[Line], delimiter: str, origin: Origin) -> list[Row]:
+    """A forgiving split, for comparing delimiters that may be wrong."""
+    lines = [(number, text.replace("\r", " ")) for number, text in lines]
+    try:
+        if delimiter == "\t" and not _are_quoted([text for _, text in lines], delimiter):
+            return list(split_rows(lines, delimiter, origin, quotes=False, spaced=False))
+        return list(_quoted_rows(lines, delimiter, origin, spaced=delimiter != " ", strict=False))
+    except SizeLimitError:
+        return []
+
+
+def _is_filled(cells: list[str], line: int, origin: Origin) -> bool:
+    if len(cells) > MAX_COLUMNS:
+        raise SizeLimitError(
+            f"{origin.name}, line {line}: more than the limit of {MAX_COLUMNS:,} columns"
+        )
+    return any(map(str.strip, cells))
+
+
+def _quoted_rows(
+    lines: Iterable[Line], delimiter: str, origin: Origin, *, spaced: bool, strict: bool
+) -> Iterator[Row]:
+    start = size = 0
+
+    def texts() -> Iterator[str]:
+        nonlocal start, size
+        for number, text in lines:
+            start, size = start or number, size + len(text) + 1
+            if size > MAX_RECORD_CHARACTERS + 1:
+                raise too_long(origin.name, start)
+            yield text + "\n"
+
+    _allow_long_cells()
+    try:
+        for cells in csv.reader(
+            texts(), delimiter=delimiter, skipinitialspace=spaced, strict=strict
+        ):
+            if _is_filled(cells, start, origin):
+                yield Row(start, cells)
+            start = size = 0
+    except csv.Error as error:
+        if "new-line" in str(error):
+            raise origin.error(start, "a carriage return stands in an unquoted cell") from None
+        raise origin.error(
+            start,
+            "a quoted cell is not closed, or text follows its closing mark; double the marks "
+            "inside it, or give --no-quotes if quotation marks are plain text",
+        ) from None
+
+
+def _allow_long_cells() -> None:
+    # The csv module has one limit for the whole process, and its default is a short document.
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARACTERS + 1))
+
+
+def _are_quoted(texts: list[str], delimiter: str) -> bool:
+    """Whether a program that quotes cells could have written these lines."""
+    _allow_long_cells()
+    reader = csv.reader((text + "\n" for text in texts), delimiter=delimiter, strict=True)
+    done = 0
+    try:
+        for cells in reader:
+            written, done = texts[done : reader.line_num], reader.line_num
+            if _are_whole_rows(written, delimiter, len(cells)):
+                return False
+            joined = "\n".join(written)
+            if any('"' in cell and cell.replace('"', '""') not in joined for cell in cells):
+                return False
+    except csv.Error:
+        # The sample may end inside a cell; a cell that is open from its first line is no cell.
+        cut_short = reader.line_num == len(texts) and done > len(texts) // 2 > 100
+        return cut_short
+    return True
+
+
+def _are_whole_rows(texts: list[str], delimiter: str, width: int) -> bool:
+    """Several rows that two stray quotation marks would merge into one."""
+    filled = [text for text in texts if text.strip()]
+    return len(filled) > 1 and width > 1 and all(t.count(delimiter) == width - 1 for t in filled)

@@ -1,0 +1,70 @@
+"""A folder for each class, or one folder of unlabelled files."""
+
+import warnings
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from rational_kernels.datasets.formats.registry import FORMATS, read_file
+from rational_kernels.datasets.lattices import LATTICE_SUFFIXES
+from rational_kernels.datasets.records import Options, Origin, Record, listed, log
+from rational_kernels.datasets.source import (
+    MAX_RECORD_CHARACTERS,
+    open_source,
+    suffix_of,
+    too_long,
+)
+
+_CLUTTER = {"Thumbs.db", "desktop.ini", "__MACOSX"}
+
+
+def read_folder(folder: Path, options: Options) -> Iterator[Record]:
+    entries = _entries(folder)
+    classes = [entry for entry in entries if entry.is_dir()]
+    if not classes or options.labelled_elsewhere:
+        log.info("%s: read as a folder of inputs", folder)
+        yield from _read_files(folder, folder, options)
+        return
+    log.info("%s: read as a folder for each class", folder)
+    if loose := [entry.name for entry in entries if not entry.is_dir()]:
+        warnings.warn(f"{folder}: skipped {listed(loose)}, in no class's folder", stacklevel=2)
+    for entry in classes:
+        if not _entries(entry):
+            warnings.warn(f"{entry} is empty, so that class has no inputs", stacklevel=2)
+        for record in _read_files(entry, folder, replace(options, classes=frozenset())):
+            yield record._replace(label=entry.name)
+
+
+def _entries(folder: Path) -> list[Path]:
+    return sorted(
+        entry
+        for entry in folder.iterdir()
+        if not entry.name.startswith(".") and entry.name not in _CLUTTER
+    )
+
+
+def _read_files(folder: Path, root: Path, options: Options) -> Iterator[Record]:
+    for path in _entries(folder):
+        name, suffix = path.relative_to(root).as_posix(), suffix_of(path)
+        if path.is_dir():
+            if path.resolve() in (parent.resolve() for parent in path.parents):
+                raise ValueError(f"{path} is a link to a folder that contains it")
+            yield from _read_files(path, root, options)
+        elif suffix in LATTICE_SUFFIXES:
+            yield Record(Origin(str(path)), 1, path, id=name)
+        elif options.format or any(suffix in known.suffixes for known in FORMATS.values()):
+            for number, record in enumerate(read_file(str(path), options), 1):
+                yield record._replace(id=record.id or f"{name}:{number}")
+        else:
+            yield Record(Origin(str(path)), 1, _document(str(path), options), id=name)
+
+
+def _document(path: str, options: Options) -> str:
+    texts, size = [], 0
+    with open_source(path, options) as source:
+        for _, text in source.lines:
+            texts.append(text)
+            size += len(text) + 1
+            if size > MAX_RECORD_CHARACTERS:
+                raise too_long(path, 1)
+    return "\n".join(texts).rstrip("\n")

@@ -1,0 +1,188 @@
+"""FASTA and FASTQ, with labels, groups and splits taken from the header lines."""
+
+import re
+import warnings
+from collections.abc import Iterator
+
+from rational_kernels.datasets.columns import (
+    NAMES,
+    are_ids,
+    are_numbers,
+    folded,
+    repeat,
+)
+from rational_kernels.datasets.records import Options, Origin, Record, log, peek, shown
+from rational_kernels.datasets.source import MAX_RECORD_CHARACTERS, Source, too_long
+
+_NOT_RESIDUE = re.compile(r"[^A-Za-z*.?\s-]")
+_FIELD = re.compile(r"\[[^\[\]]*\]|[^\s|;]+")
+_BINARY_LABELS = frozenset(["0", "1", "-1", "+1", "pos", "neg", "positive", "negative"])
+
+# The line of a header, its text and the sequence.
+Entry = tuple[int, str, str]
+
+
+def recognises_fasta(source: Source, options: Options) -> bool:
+    lines = [text.strip() for text in source.filled if not text.startswith(";")]
+    if len(lines) < 2 or not lines[0].startswith(">"):
+        return False
+    # A quoted message starts with ">" too, but words follow it.
+    first = next((text for text in lines if not text.startswith(">")), " ")
+    return not _NOT_RESIDUE.search(first) and (" " not in first or first.isupper())
+
+
+def recognises_fastq(source: Source, options: Options) -> bool:
+    lines = [text.strip() for text in source.filled]
+    if len(lines) < 4 or not lines[0].startswith("@"):
+        return False
+    after = next((text for text in lines[1:] if not text.isalpha()), "")
+    return lines[1].isalpha() and after.startswith("+")
+
+
+def read_fasta(source: Source, options: Options) -> Iterator[Record]:
+    return _records(_fasta_entries(source), options, source.origin)
+
+
+def read_fastq(source: Source, options: Options) -> Iterator[Record]:
+    return _records(_fastq_entries(source), options, source.origin)
+
+
+class _Residues:
+    """The wrapped lines of one sequence."""
+
+    def __init__(self, origin: Origin, start: int) -> None:
+        self.origin, self.start = origin, start
+        self.parts: list[str] = []
+        self.size = 0
+
+    def add(self, line: int, text: str) -> None:
+        if stray := _NOT_RESIDUE.search(text):
+            raise self.origin.error(
+                line, f"{stray[0]!r} in {shown(text)} is not a letter of a sequence"
+            )
+        self.parts += text.split()
+        self.size += len(text)
+        if self.size > MAX_RECORD_CHARACTERS:
+            raise too_long(self.origin.name, self.start)
+
+    def entry(self, header: str) -> Entry:
+        return self.start, header, "".join(self.parts)
+
+
+def _fasta_entries(source: Source) -> Iterator[Entry]:
+    header, residues = "", None
+    for number, line in source.lines:
+        text = line.strip()
+        if text.startswith(">"):
+            if residues:
+                yield residues.entry(header)
+            header, residues = text[1:].strip(), _Residues(source.origin, number)
+        elif text and not text.startswith(";"):
+            if residues is None:
+                raise source.origin.error(
+                    number,
+                    f"expected a FASTA header starting with '>' but found {shown(text)}; "
+                    "for one sequence on each line give --format lines",
+                )
+            residues.add(number, text)
+    if residues:
+        yield residues.entry(header)
+
+
+def _fastq_entries(source: Source) -> Iterator[Entry]:
+    lines = ((number, text.strip()) for number, text in source.lines if text.strip())
+    for start, header in lines:
+        if not header.startswith("@"):
+            raise source.origin.error(
+                start, f"expected a FASTQ header starting with '@' but found {shown(header)}"
+            )
+        residues = _Residues(source.origin, start)
+        for number, text in lines:
+            if text.startswith("+"):
+                break
+            residues.add(number, text)
+        else:
+            raise source.origin.error(start, "the file ends before this record's '+' line")
+        entry = residues.entry(header[1:].strip())
+        # A quality line may start with "@" or "+", so only its length shows where it ends.
+        scores = 0
+        while scores < len(entry[2]) and (line := next(lines, None)):
+            scores += len(line[1])
+        if scores != len(entry[2]):
+            raise source.origin.error(
+                start, f"the record has {len(entry[2])} letters but {scores} quality scores"
+            )
+        yield entry
+
+
+def _fields(header: str) -> dict[str, str]:
+    """A header's fields by number, and by name where they read `name=value`."""
+    fields = {}
+    for number, field in enumerate(_FIELD.findall(header), 1):
+        name, equals, value = field.strip("[]").partition("=")
+        fields[str(number)] = value if equals else name
+        if equals and not name.isdecimal():
+            fields[folded(name)] = value
+    return fields
+
+
+def _label_field(headers: list[str], options: Options) -> str | None:
+    """The field that holds labels; "" when the whole header is one."""
+    if options.labelled_elsewhere:
+        return None
+    fields = [_fields(header) for header in headers]
+    for name in sorted(NAMES["label"], key=lambda name: (name != "label", name)):
+        if name in fields[0]:
+            return name
+    if _are_labels(headers, options) and not (options.numeric and are_ids(headers)):
+        return ""
+    # With more fields than an id and a label, the header is a description.
+    pairs = [field["2"] for field in fields if "2" in field and "3" not in field]
+    if 2 * len(pairs) > len(fields) and _are_labels(pairs, options):
+        return "2"
+    return None
+
+
+def _are_labels(values: list[str], options: Options) -> bool:
+    known = options.classes or _BINARY_LABELS
+    return repeat(values) or set(values) <= known or (options.numeric and are_numbers(values))
+
+
+def _records(entries: Iterator[Entry], options: Options, origin: Origin) -> Iterator[Record]:
+    sample, entries = peek(entries, lambda entry: len(entry[1]) + len(entry[2]))
+    if not sample:
+        return
+    headers = [header for _, header, _ in sample]
+    chosen = {role: folded(str(c)) for role, c in options.columns.items() if role != "input"}
+    label = chosen["label"] if "label" in chosen else _label_field(headers, options)
+    if label:
+        chosen["label"] = label
+    # Headers that repeat cannot identify records, so those are numbered instead.
+    numbered = label in ("", "1") and "2" not in _fields(headers[0])
+    numbered = numbered or repeat([header.partition(" ")[0] for header in headers])
+    where = "no labels" if label is None else f"label in header field {label}"
+    log.info("%s: %s", origin.name, "each header is a label" if label == "" else where)
+    empty, first_empty = 0, 0
+    for line, header, sequence in entries:
+        fields = _fields(header) if chosen else {}
+        found = {role: fields.get(name, "") for role, name in chosen.items()}
+        for role in options.columns.keys() & found.keys():
+            if not found[role]:
+                option = "--groups" if role == "group" else f"--{role}-column"
+                raise origin.error(
+                    line,
+                    f"the header {shown(header)} has no field {shown(chosen[role])}; {option} "
+                    "takes a field's number from 1, or the name in name=value",
+                )
+        if label == "":
+            found["label"] = header
+        if "id" not in found and header and not numbered:
+            found["id"] = fields.get("1", "") if label == "2" else header.split()[0]
+        if not sequence:
+            empty, first_empty = empty + 1, first_empty or line
+        yield Record(origin, line, sequence, **found)
+    if empty:
+        warnings.warn(
+            f"{origin.name}: {empty} record(s), the first on line {first_empty}, have no sequence",
+            stacklevel=2,
+        )

@@ -1,0 +1,145 @@
+"""CSV and TSV."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from rational_kernels.datasets.columns import choose_columns, is_known_name
+from rational_kernels.datasets.formats.cells import Row, split_rows
+from rational_kernels.datasets.formats.layout import (
+    SUFFIXES,
+    Layout,
+    choose_delimiter,
+    column_of,
+    infer_layout,
+)
+from rational_kernels.datasets.lattices import lattice_locator
+from rational_kernels.datasets.records import Options, Origin, Record, log, peek, shown
+from rational_kernels.datasets.source import Source
+
+_DELIMITER_NAMES = {"\t": "tab", ",": "comma", ";": "semicolon"}
+
+
+def recognises(source: Source, options: Options) -> bool:
+    asked = options.columns or options.header
+    return bool(asked or choose_delimiter(source, options, declared=False))
+
+
+def read(source: Source, options: Options) -> Iterator[Record]:
+    origin = source.origin
+    delimiter = choose_delimiter(source, options, declared=True)
+    if delimiter is None:
+        yield from _read_one_column(source, options)
+        return
+    log.info("%s: %s-separated", origin.name, _DELIMITER_NAMES.get(delimiter, repr(delimiter)))
+    # Half of the world's tab-separated files have no quoting, whereas CSV always has.
+    quotes = True if options.quotes is None and delimiter != "\t" else options.quotes
+    divided = [text for text in source.filled if delimiter in text]
+    spaced = delimiter not in " \t" and all(
+        text.partition(delimiter)[2][:1] == " " == text.rpartition(delimiter)[2][:1]
+        for text in divided
+    )
+    rows = split_rows(source.lines, delimiter, origin, quotes=quotes, spaced=spaced)
+    sample, rows = peek(rows, lambda row: sum(map(len, row.cells)) + len(row.cells))
+    if not sample:
+        return
+    layout = infer_layout(sample, options, origin)
+    if not layout.body:
+        return
+    whole = [row for row in layout.body if row.cells != layout.header]
+    columns = [column_of(whole, position) for position in range(len(layout.names))]
+    roles = choose_columns(layout.names, columns, options, origin)
+    make_input = input_maker(columns[roles["input"]], source)
+    mender = _Mender(layout, roles, delimiter + " " * spaced, options, origin)
+    others = [roles.get(role) for role in ("label", "id", "group", "split")]
+    for row in rows:
+        if row.line >= layout.first_line and (cells := mender.mend(row)):
+            fields = [None if position is None else cells[position] for position in others]
+            yield Record(origin, row.line, make_input(cells[roles["input"]]), *fields)
+    mender.report()
+
+
+def input_maker(sample: list[str], source: Source) -> Callable[[str], Any]:
+    """Text is kept as it stands, but spaces around sequences and paths are not part of them."""
+    if locate := lattice_locator(sample, source):
+        return locate
+    if any(sample) and not any(" " in value for value in sample):
+        return lambda cell: cell if " " in cell.strip() else cell.strip(" \xa0")
+    return str
+
+
+def _read_one_column(source: Source, options: Options) -> Iterator[Record]:
+    delimiter = SUFFIXES.get(source.suffix, ",")
+    rows = split_rows(source.lines, delimiter, source.origin, quotes=options.quotes, spaced=False)
+    cells = ((row.line, delimiter.join(row.cells)) for row in rows)
+    sample, cells_again = peek(cells, lambda cell: len(cell[1]))
+    if not sample:
+        return
+    first = sample[0][1].strip()
+    has_header = is_known_name(first, options) if options.header is None else options.header
+    if has_header:
+        log.info("%s: header on line %d", source.origin.name, next(cells_again)[0])
+    values = [text.strip() for _, text in sample[has_header:]]
+    if values:
+        choose_columns([first if has_header else ""], [values], options, source.origin)
+    make_input = input_maker(values, source)
+    for line, text in cells_again:
+        yield Record(source.origin, line, make_input(text))
+
+
+class _Mender:
+    """Fits rows to the table's width where only one reading is possible, and keeps count."""
+
+    def __init__(
+        self, layout: Layout, roles: dict[str, int], joint: str, options: Options, origin: Origin
+    ) -> None:
+        self.layout, self.joint, self.origin = layout, joint, origin
+        self.width = len(layout.names)
+        self.needed = max(roles.values()) + 1
+        self.input_is_last = roles["input"] == self.width - 1
+        self.numeric = options.numeric
+        self.mended: dict[str, tuple[int, int]] = {}
+
+    def mend(self, row: Row) -> list[str] | None:
+        cells, width = row.cells, self.width
+        if cells == self.layout.header:
+            self.count("repeat the header and were skipped", row)
+            return None
+        if len(cells) == width:
+            return cells
+        if len(cells) < width:
+            if len(cells) < self.needed:
+                raise self.misfit(row)
+            self.count("end before the last column", row)
+            return cells
+        end = len(cells)
+        # Empty cells beyond the usual padding are delimiters that end the text.
+        floor = max(width, end - self.layout.padding) if self.input_is_last else width
+        while end > floor and not cells[end - 1].strip():
+            end -= 1
+        if end == width:
+            return cells
+        split_number = self.numeric and cells[width - 1].strip().isdecimal()
+        if not self.input_is_last or split_number:
+            raise self.misfit(row)
+        self.count("spill past the last column; their cells were joined back into the input", row)
+        return [*cells[: width - 1], self.joint.join(cells[width - 1 : end])]
+
+    def misfit(self, row: Row) -> ValueError:
+        return self.origin.error(
+            row.line,
+            f"expected {self.width} cells but found {len(row.cells)} in "
+            f"{shown(self.joint.join(row.cells))}; quote cells that hold the delimiter or a line "
+            "break, check --delimiter, or give --format lines for plain text",
+        )
+
+    def count(self, fault: str, row: Row) -> None:
+        count, first = self.mended.get(fault, (0, row.line))
+        self.mended[fault] = (count + 1, first)
+
+    def report(self) -> None:
+        for fault, (count, first) in self.mended.items():
+            warnings.warn(
+                f"{self.origin.name}: {count} row(s), the first on line {first}, {fault}",
+                stacklevel=2,
+            )

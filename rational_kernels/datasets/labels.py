@@ -1,0 +1,76 @@
+"""Labels as people type them: class names with slips in them, and numbers in either notation."""
+
+import math
+import re
+import unicodedata
+import warnings
+from collections import Counter, defaultdict
+
+from rational_kernels.datasets.records import Record, listed, log, shown
+
+_PLAIN = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,' ]\d{3})+")
+
+
+def class_names(labels: list[str], name: str) -> list[str]:
+    """Labels without the spaces around them, with a warning for any that look like one class."""
+    counts = Counter(labels)
+    cleaned = {label: unicodedata.normalize("NFC", label.strip()) for label in counts}
+    alike = defaultdict(list)
+    for label in counts:
+        alike[_likeness(label)].append(label)
+    for spellings in [spellings for spellings in alike.values() if len(spellings) > 1][:10]:
+        merged = len({cleaned[label] for label in spellings}) == 1
+        warnings.warn(
+            f"{name}: the labels {listed(spellings)} differ only by case, spaces or notation; "
+            + ("they count as one class" if merged else "they stay separate classes"),
+            stacklevel=2,
+        )
+    return [cleaned[label] for label in labels]
+
+
+def _likeness(label: str) -> str:
+    text = "".join(unicodedata.normalize("NFKC", label).casefold().split())
+    return text.removesuffix(".0").rstrip(".") or text
+
+
+def targets(records: list[Record], decimal: str | None, name: str) -> list[float]:
+    """Labels as finite numbers. Thousands separators need `decimal`, since 1,234 has two readings."""
+    texts = [
+        unicodedata.normalize("NFKC", record.label or "").strip().replace("−", "-")
+        for record in records
+    ]
+    mark = decimal or _decimal_mark(texts, records, name)
+    values = []
+    for text, record in zip(texts, records, strict=True):
+        whole, point, fraction = text.partition(mark)
+        if decimal and _GROUPED.fullmatch(whole):
+            whole = re.sub(r"[.,' ]", "", whole)
+        plain = whole + "." * len(point) + fraction
+        if "." in whole or not _PLAIN.fullmatch(plain) or not math.isfinite(float(plain)):
+            separated = re.fullmatch(r"[-+]?[\d.,' ]+", text)
+            raise record.error(
+                f"the target {shown(record.label)} is not a finite number"
+                + (
+                    f" with {mark!r} as its decimal mark; name the mark with --decimal, which "
+                    "also allows thousands separators"
+                    if separated
+                    else "; correct it, or check --label-column"
+                )
+            )
+        values.append(float(plain))
+    return values
+
+
+def _decimal_mark(texts: list[str], records: list[Record], name: str) -> str:
+    with_comma = [position for position, text in enumerate(texts) if "," in text]
+    if not with_comma or any("." in text and "," not in text for text in texts):
+        return "."
+    if all(_GROUPED.fullmatch(texts[position]) for position in with_comma):
+        record = records[with_comma[0]]
+        raise record.error(
+            f"the comma in {shown(record.label)} could mark decimals or thousands; "
+            "give --decimal , for decimals or --decimal . for thousands"
+        )
+    log.info("%s: the targets have decimal commas", name)
+    return ","

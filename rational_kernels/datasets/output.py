@@ -1,0 +1,88 @@
+"""Writing result rows as TSV, CSV or JSON Lines, so that text stays text."""
+
+import csv
+import json
+import math
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TextIO
+
+from rational_kernels.datasets.records import shown
+from wfst.atomic import atomic_path
+
+OUTPUT_FORMATS = ("tsv", "csv", "jsonl")
+
+_SUFFIXES = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl"}
+_TSV_ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"})
+_FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@]")
+_SIGNED_NUMBER = re.compile(r"[-+][0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+
+
+class RowWriter:
+    """Writes the header at once and each row as it comes. None is an empty cell, or null."""
+
+    def __init__(self, stream: TextIO, columns: Sequence[str], format: str = "tsv") -> None:
+        if format not in OUTPUT_FORMATS:
+            raise ValueError(
+                f"the output format is {shown(format)}; expected one of {', '.join(OUTPUT_FORMATS)}"
+            )
+        self._stream, self._columns, self._format = stream, list(columns), format
+        if format != "jsonl":
+            self.write([columns])
+
+    def write(self, rows: Iterable[Sequence[Any]]) -> None:
+        """Write rows of text and numbers, and flush them for whoever reads the pipe."""
+        line = {"tsv": _tsv_line, "csv": _csv_line, "jsonl": self._json_line}[self._format]
+        for row in rows:
+            if len(row) != len(self._columns):
+                raise ValueError(f"a row has {len(row)} values; expected {len(self._columns)}")
+            # NumPy's scalars become Python's, which print and serialise plainly.
+            self._stream.write(line([v.item() if hasattr(v, "item") else v for v in row]))
+        self._stream.flush()
+
+    def _json_line(self, values: list[Any]) -> str:
+        finite = [None if isinstance(v, float) and not math.isfinite(v) else v for v in values]
+        return json.dumps(dict(zip(self._columns, finite, strict=True)), ensure_ascii=False) + "\n"
+
+
+@contextmanager
+def open_rows(
+    path: str | os.PathLike[str] | None, columns: Sequence[str], *, format: str | None = None
+) -> Iterator[RowWriter]:
+    """A writer to standard output (None or "-"), or to a file that appears only when complete.
+
+    Without `format`, the file's suffix decides, and TSV is the default.
+    """
+    if path is None or path == "-":
+        yield RowWriter(sys.stdout, columns, format or "tsv")
+        return
+    format = format or _SUFFIXES.get(os.path.splitext(path)[1].lower(), "tsv")
+    with atomic_path(path) as scratch, open(scratch, "w", encoding="utf-8", newline="") as stream:
+        yield RowWriter(stream, columns, format)
+
+
+def _tsv_line(values: list[Any]) -> str:
+    return "\t".join("" if v is None else str(v).translate(_TSV_ESCAPES) for v in values) + "\n"
+
+
+class _Echo:
+    """Makes `csv.writer` return its line."""
+
+    def write(self, text: str) -> str:
+        return text
+
+
+def _csv_line(values: list[Any]) -> str:
+    # With CRLF as its terminator the writer quotes both kinds of line break in a cell.
+    line: str = csv.writer(_Echo()).writerow(map(_inert, values))
+    return line.removesuffix("\r\n") + "\n"
+
+
+def _inert(value: Any) -> Any:
+    """A leading apostrophe keeps a spreadsheet from running a cell; labels like -1 need none."""
+    if isinstance(value, str) and _FORMULA.match(value) and not _SIGNED_NUMBER.fullmatch(value):
+        return "'" + value
+    return value

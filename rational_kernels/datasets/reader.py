@@ -1,0 +1,250 @@
+"""Reading a data set whole, or in pieces of bounded size."""
+
+import os
+import unicodedata
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from rational_kernels.datasets.dataset import Dataset
+from rational_kernels.datasets.formats.folder import read_folder
+from rational_kernels.datasets.formats.registry import FORMATS, TABLE_DELIMITERS, read_file
+from rational_kernels.datasets.labels import class_names, targets
+from rational_kernels.datasets.records import Column, Options, Record, log, shown, take
+from rational_kernels.datasets.side_files import attach
+from wfst.errors import FormatError
+
+File = str | os.PathLike[str]
+Files = File | Sequence[File] | Mapping[Any, File | Sequence[File]]
+
+FORMAT_NAMES = (*TABLE_DELIMITERS, *(name for name in FORMATS if name != "table"))
+_DELIMITER_WORDS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
+_PIECE_SYMBOLS = 1 << 22
+
+
+def read_dataset(
+    path: Files,
+    *,
+    format: str | None = None,
+    input_column: Column | None = None,
+    label_column: Column | None = None,
+    id_column: Column | None = None,
+    split_column: Column | None = None,
+    labels: File | None = None,
+    groups: File | int | None = None,
+    numeric: bool = False,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    header: bool | None = None,
+    quotes: bool | None = None,
+    lattice: Mapping[str, Any] | None = None,
+) -> Dataset:
+    """Read inputs and their labels into memory, inferring whatever is left as None.
+
+    What was inferred goes to the "rational_kernels" logger at level INFO, and whatever had to be
+    mended to `warnings`. An ambiguous or damaged file raises ValueError. Messages spell options
+    as the command line does: `--input-column` is `input_column=`.
+
+    Args:
+        path: A file (gzipped or not), "-" for standard input, a folder with a folder for each
+            class, a list of these, or a mapping from each label to its file or files.
+        format: "csv", "tsv", "fasta", "fastq", "jsonl", "fasttext", "trec", "lines" or "lattices".
+        input_column, label_column, id_column, split_column: A name, or a number counting from 1.
+            They also choose JSON keys and the fields of FASTA headers.
+        labels: A file with a label on each line, or with an id and its label on each line.
+        groups: A column, or a file like `labels` (such as Kaldi's utt2spk).
+        numeric: Read the labels as floats, for regression.
+        decimal: "." or ",": the decimal mark of those floats.
+        encoding: The name of a text encoding.
+        delimiter: The character between cells.
+        header: Whether a table's first row holds names.
+        quotes: Whether quotation marks enclose cells, or are plain text.
+        lattice: Keyword arguments for `wfst.read_lattice`, used if the inputs are lattices.
+    """
+    if decimal not in (None, ".", ","):
+        raise ValueError(f"--decimal is {shown(decimal)}; expected '.' or ','")
+    if labels is not None and isinstance(path, Mapping):
+        raise ValueError("--labels cannot be combined with one file for each class")
+    group_file = groups if isinstance(groups, str | os.PathLike) and _is_file(groups) else None
+    options = _options(
+        format=format,
+        encoding=encoding,
+        delimiter=delimiter,
+        header=header,
+        quotes=quotes,
+        input_column=input_column,
+        label_column=label_column if labels is None else None,
+        id_column=id_column,
+        group_column=None if group_file else groups,
+        split_column=split_column,
+        numeric=numeric,
+        classes=None if labels is None else frozenset(),
+    )
+    name = describe(path)
+    records = list(_records(path, options))
+    if not records:
+        raise FormatError(f"{name} holds no records")
+    if labels is not None:
+        records = attach(records, "label", _spelled(labels), encoding, label_column)
+    if group_file:
+        records = attach(records, "group", _spelled(group_file), encoding)
+    dataset = _dataset(records, 1)
+    for role, asked in (("group", groups), ("split", split_column)):
+        if asked is not None:
+            _require(records, role)
+    if any(record.label and record.label.strip() for record in records):
+        _require(records, "label")
+        texts = [record.label or "" for record in records]
+        values = targets(records, decimal, name) if numeric else class_names(texts, name)
+        dataset = replace(dataset, labels=values)
+    _warn_of_oddities(records, name)
+    log.info("%s: %s records", name, f"{len(records):,}")
+    return dataset
+
+
+def stream_dataset(
+    path: Files,
+    *,
+    rows: int = 10_000,
+    classes: Iterable[Any] | None = None,
+    trained_on: str | None = None,
+    lattice: Mapping[str, Any] | None = None,
+    **reading: Any,
+) -> Iterator[Dataset]:
+    """Yield a data set in order, at most `rows` records at a time, in constant memory.
+
+    This is for prediction, so labels are optional and unchecked: a piece has them, as text, only
+    if all its records do. An empty file yields nothing.
+
+    Args:
+        classes: The model's classes, which tell a labelled table from text that has commas.
+        trained_on: The training set's `input_column`, taken if this file has such a column.
+        reading: `format`, `input_column`, `label_column`, `id_column`, `numeric`, `encoding`,
+            `delimiter`, `header` and `quotes`, as for `read_dataset`.
+    """
+    if rows < 1:
+        raise ValueError(f"rows is {rows}; expected at least 1")
+    known = None if classes is None else frozenset(map(str, classes))
+    options = _options(classes=known, trained_on=trained_on, streaming=True, **reading)
+    records = _records(path, options)
+    first = 1
+    while piece := take(records, _size, rows, _PIECE_SYMBOLS):
+        labels = [(record.label or "").strip() for record in piece]
+        yield replace(_dataset(piece, first), labels=labels if all(labels) else None)
+        first += len(piece)
+
+
+def require_labels(dataset: Dataset, path: Files) -> list[Any]:
+    """The labels, or an error that lists the ways to supply them."""
+    if dataset.labels is None:
+        raise FormatError(
+            f"found no labels in {describe(path)}; point to them with --label-column (and "
+            "--delimiter, if it is a table), give a file of them with --labels, or give one "
+            "file for each class with --positive and --negative"
+        )
+    return dataset.labels
+
+
+def describe(path: Files) -> str:
+    names = ["standard input" if name == "-" else name for _, name in _files(path)]
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+
+
+def _is_file(path: File) -> bool:
+    return not isinstance(path, str) or (os.path.exists(path) and not os.path.isdir(path))
+
+
+def _options(**choices: Any) -> Options:
+    options = Options(**choices)
+    if options.format is not None and options.format not in FORMAT_NAMES:
+        raise ValueError(
+            f"--format is {shown(options.format)}; expected one of {', '.join(FORMAT_NAMES)}"
+        )
+    for name in ("header", "quotes"):
+        if not isinstance(getattr(options, name), bool | None):
+            raise TypeError(f"{name} is {shown(choices[name])}; expected True, False or None")
+    if options.delimiter is None:
+        return options
+    delimiter = _DELIMITER_WORDS.get(options.delimiter, options.delimiter)
+    if len(delimiter) != 1 or delimiter in '"\r\n':
+        raise ValueError(
+            f"--delimiter is {shown(delimiter)}; expected one character, such as ';', or 'tab'"
+        )
+    return replace(options, delimiter=delimiter)
+
+
+def _spelled(path: Any) -> str:
+    if not isinstance(path, str | os.PathLike):
+        raise TypeError(f"expected the path of a file, got {type(path).__name__}")
+    return os.fspath(path)
+
+
+def _files(path: Files) -> list[tuple[str | None, str]]:
+    """Each file with the label of all its records, if it has one."""
+    if isinstance(path, Mapping):
+        return [(str(label), name) for label, files in path.items() for _, name in _files(files)]
+    return [(None, _spelled(file)) for file in (path if isinstance(path, list | tuple) else [path])]
+
+
+def _records(path: Files, options: Options) -> Iterator[Record]:
+    files = _files(path)
+    if not files:
+        raise ValueError("expected at least one file to read, got none")
+    for label, name in files:
+        own = options if label is None else replace(options, classes=frozenset())
+        records = read_folder(Path(name), own) if os.path.isdir(name) else read_file(name, own)
+        if len(files) == 1 and label is None:
+            yield from records
+            return
+        count = 0
+        for count, record in enumerate(records, 1):
+            if label is None or record.input != "" or record.id:
+                yield record._replace(
+                    label=record.label if label is None else label,
+                    id=record.id or f"{Path(name).name}:{count}",
+                )
+        if not count and not options.streaming:
+            raise FormatError(f"{name} holds no records")
+
+
+def _size(record: Record) -> int:
+    return getattr(record.input, "num_arcs", 0) or len(record.input)
+
+
+def _dataset(records: list[Record], first_number: int) -> Dataset:
+    head = records[0]
+    return Dataset(
+        inputs=[record.input for record in records],
+        labels=None,
+        ids=[(r.id or "").strip() or str(n) for n, r in enumerate(records, first_number)],
+        groups=None if head.group is None else [(r.group or "").strip() for r in records],
+        splits=None if head.split is None else [(r.split or "").strip() for r in records],
+        input_column=head.origin.input_column,
+    )
+
+
+def _require(records: list[Record], role: str) -> None:
+    for record in records:
+        if not (getattr(record, role) or "").strip():
+            option = "--groups" if role == "group" else f"--{role}-column"
+            raise record.error(f"the record has no {role}; add it or check {option}")
+
+
+def _warn_of_oddities(records: list[Record], name: str) -> None:
+    last = records[-1]
+    if any(isinstance(c, str) and c.strip().casefold() == "total" for c in last[2:5]):
+        warnings.warn(
+            f"{name}, line {last.line}: this looks like a row of totals, but is read as data",
+            stacklevel=3,
+        )
+    texts = (record for record in records if isinstance(record.input, str))
+    apart = [record.line for record in texts if not unicodedata.is_normalized("NFC", record.input)]
+    if apart:
+        warnings.warn(
+            f"{name}: {len(apart)} input(s), the first on line {apart[0]}, are not in Unicode's "
+            "composed form (NFC); they are kept as written, so 'e' + accent will not match 'é'",
+            stacklevel=3,
+        )

@@ -1,0 +1,103 @@
+"""What every format is given (options) and what it yields (records)."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any, NamedTuple, TypeVar
+
+from wfst.errors import FormatError
+
+log = logging.getLogger("rational_kernels")
+
+Item = TypeVar("Item")
+Column = str | int
+
+SAMPLE_ITEMS = 1000
+SAMPLE_CHARACTERS = 1 << 21
+
+
+@dataclass(frozen=True)
+class Options:
+    """The caller's choices; None leaves a choice to be inferred."""
+
+    format: str | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
+    header: bool | None = None
+    quotes: bool | None = None
+    input_column: Column | None = None
+    label_column: Column | None = None
+    id_column: Column | None = None
+    group_column: Column | None = None
+    split_column: Column | None = None
+    numeric: bool = False
+    # The labels that can occur: a model's classes, or none when the labels are in another place.
+    classes: frozenset[str] | None = None
+    # The input column of a model's training file, taken if this file has it too.
+    trained_on: str | None = None
+    # Only the inputs matter and nothing is kept, so labels may be faulty and files endless.
+    streaming: bool = False
+
+    @property
+    def columns(self) -> dict[str, Column]:
+        """The columns that the caller chose, by role."""
+        roles = ("input", "label", "id", "group", "split")
+        chosen = {role: getattr(self, f"{role}_column") for role in roles}
+        return {role: column for role, column in chosen.items() if column is not None}
+
+    @property
+    def labelled_elsewhere(self) -> bool:
+        return self.classes == frozenset()
+
+
+@dataclass
+class Origin:
+    """The file that a record came from."""
+
+    name: str
+    input_column: str | None = None
+
+    def error(self, line: int, message: str) -> FormatError:
+        return FormatError(f"{self.name}, line {line}: {message}")
+
+
+class Record(NamedTuple):
+    origin: Origin
+    line: int
+    input: Any
+    label: str | None = None
+    id: str | None = None
+    group: str | None = None
+    split: str | None = None
+
+    def error(self, message: str) -> FormatError:
+        return self.origin.error(self.line, message)
+
+
+def take(items: Iterator[Item], size: Callable[[Item], int], count: int, total: int) -> list[Item]:
+    """The next `count` items, or fewer once their sizes add up to `total`."""
+    taken = []
+    for item in items:
+        taken.append(item)
+        total -= size(item)
+        if len(taken) >= count or total <= 0:
+            break
+    return taken
+
+
+def peek(items: Iterable[Item], size: Callable[[Item], int]) -> tuple[list[Item], Iterator[Item]]:
+    """A bounded sample to infer from, and all the items again."""
+    rest = iter(items)
+    sample = take(rest, size, SAMPLE_ITEMS, SAMPLE_CHARACTERS)
+    return sample, chain(sample, rest)
+
+
+def shown(text: object) -> str:
+    """A value as a message quotes it: short and on one line."""
+    return repr(text[:40] + "…" if isinstance(text, str) and len(text) > 40 else text)
+
+
+def listed(values: Iterable[object]) -> str:
+    items = list(values)
+    return ", ".join(map(shown, items[:12])) + (", …" if len(items) > 12 else "")
