@@ -8,7 +8,7 @@ _WORKING_ROWS, _FEWEST_ROWS = 16, 4
 
 
 def cache_capacity(size: int, memory: float) -> int:
-    """How many rows of `size` values to cache. A fifth of the room is left for rows on their way."""
+    """How many rows of `size` values to cache. A fifth of the room is kept for new rows."""
     require_memory(f"training on {size:,} rows", 10 * size * (_WORKING_ROWS + _FEWEST_ROWS), memory)
     return min(size, int(memory // (10 * size)) - _WORKING_ROWS)
 

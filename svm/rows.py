@@ -58,12 +58,12 @@ class GramMatrix(Rows):
 
     def __init__(self, matrix: Any) -> None:
         matrix = np.asarray(matrix, dtype=np.float64)
+        check_finite_gram(np.atleast_2d(matrix))
         if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
             raise ValueError(
                 f"the Gram matrix must be square, got shape {matrix.shape}; "
                 "for feature vectors use kernel='linear'"
             )
-        check_finite_gram(matrix)
         _check_symmetry(matrix)
         store = matrix.T if matrix.flags.f_contiguous else matrix
         super().__init__(store, np.arange(len(matrix)), matrix.diagonal().copy())

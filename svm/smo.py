@@ -131,9 +131,12 @@ def _take_steps(
     while position < size:
         position = 2 * position + 1
     row_i, row_j = scratch[0], scratch[1]
-    i, j, violation, origin = 0, 0, 0.0, 0.0
+    i, j, violation, origin = 0, 0, 0.0, np.inf
+    for t in range(size):
+        if gradient[t] < origin and beta[t] < upper[t]:
+            origin = gradient[t]
     for steps in range(burst):
-        # Measured from the last choice, gradients that compete keep their precision in the key.
+        # Measured from the previous least, close gradients keep their precision in the key.
         least = _MAGNITUDE
         for t in range(size):
             bits = np.float64(gradient[t] - origin).view(np.int64)

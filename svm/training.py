@@ -16,6 +16,8 @@ from svm.program import Monitor, Optimum, Program
 from svm.rows import CachedRows, Rows
 from svm.validation import check_parameters, thread_count
 
+SMO_TOL, LINEAR_TOL = 1e-3, 1e-2
+
 Design = Rows | SparseFeatures
 Progress = Callable[[float], None]
 
@@ -46,12 +48,12 @@ def train(
 ) -> Solution:
     """Solve `program(0)` to `program(count - 1)`. The result does not depend on `n_jobs`.
 
-    `tol` defaults to 1e-3 for SMO and 1e-2 on features, which alone take an `epsilon`.
+    `tol` and `max_iter` default to the solver's own; only the linear solver takes an `epsilon`.
     `progress` is given fractions that add up to 1, by one thread at a time.
     """
     check_parameters({"tol": tol, "max_iter": max_iter})
     sparse = isinstance(design, SparseFeatures)
-    tolerance = float(tol or (1e-2 if sparse else 1e-3))
+    tolerance = float(tol or (LINEAR_TOL if sparse else SMO_TOL))
     coef = np.empty((design.matrix.shape[1] if isinstance(design, SparseFeatures) else 0, count))
     groups = np.array_split(np.arange(count), -(-count // LANES) if sparse else count)
     stop, lock = Event(), Lock()

@@ -1,0 +1,231 @@
+"""The scikit-learn estimators. docs/svm.md lists their parameters and fitted attributes."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import ClassifierMixin, OutlierMixin, RegressorMixin
+from sklearn.utils import Tags
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
+
+from svm import problems
+from svm.base import KernelMachine, LinearMachine
+from svm.budget import DEFAULT_MEMORY
+from svm.calibration import calibrate, held_out_scores, probabilities
+from svm.training import LINEAR_TOL, SMO_TOL, Solution
+from svm.validation import check_targets, encode_labels, sample_weights, weigh_classes
+
+
+def _has_probabilities(estimator: Any) -> bool:
+    if not estimator.probability:
+        raise AttributeError("predict_proba needs probability=True, got probability=False")
+    return True
+
+
+class _Classifier(ClassifierMixin):
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Train on inputs X with labels y. An input's weight multiplies its C."""
+        X, n_samples = self._training_inputs(X)
+        classes, codes = encode_labels(y, n_samples)
+        weights = sample_weights(sample_weight, n_samples)
+        bounds = self.C * weigh_classes(self.class_weight, classes, codes, weights)
+        task = self._design(X, classes[codes]), codes, len(classes)
+        options = {"C": bounds, "multi_class": self.multi_class, **self._options()}
+        self._keep(problems.classify(*task, **options), X)
+        self.classes_, self._multi_class = classes, self.multi_class
+        vars(self).pop("_calibration", None)
+        if self.probability:
+            self._calibration = calibrate(held_out_scores(*task, **options), codes, weights)
+        return self
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """Positive for `classes_[1]` with two classes; otherwise a column for each class."""
+        return problems.class_scores(self._raw_scores(X), len(self.classes_), self._multi_class)
+
+    def predict(self, X: Any) -> np.ndarray:
+        codes = problems.predicted_codes(self.decision_function(X))
+        return self.classes_[codes]
+
+    @available_if(_has_probabilities)
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """A column for each class. The largest in each row is that of `predict`."""
+        check_is_fitted(self, "_calibration", msg="fit this %(name)s with probability=True first")
+        return probabilities(self.decision_function(X), self._calibration)
+
+
+class _Regressor(RegressorMixin):
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Train on inputs X with real targets y. An input's weight multiplies its C."""
+        X, n_samples = self._training_inputs(X)
+        y, bounds = check_targets(y, n_samples), self.C * sample_weights(sample_weight, n_samples)
+        options = {"C": bounds, "epsilon": self.epsilon, **self._options()}
+        self._keep(problems.regress(self._design(X, y), y, **options), X)
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self._raw_scores(X)[:, 0]
+
+
+class SVC(_Classifier, KernelMachine):
+    """Classification with a kernel: "precomputed", "linear", or an object with `gram`.
+
+    The Gram matrix is computed whole if it fits in `memory` bytes, and otherwise row by row
+    through a cache of that size. Time grows at least with the square of the number of inputs.
+    """
+
+    def __init__(
+        self,
+        kernel: Any = "precomputed",
+        *,
+        C: float = 1.0,
+        class_weight: Any = None,
+        multi_class: str = "ovr",
+        probability: bool = False,
+        tol: float = SMO_TOL,
+        max_iter: int | None = None,
+        memory: float = DEFAULT_MEMORY,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.kernel, self.C, self.class_weight = kernel, C, class_weight
+        self.multi_class, self.probability = multi_class, probability
+        self.tol, self.max_iter, self.memory, self.n_jobs = tol, max_iter, memory, n_jobs
+
+
+class SVR(_Regressor, KernelMachine):
+    """Regression with a kernel, as for `SVC`. Errors up to `epsilon` cost nothing."""
+
+    def __init__(
+        self,
+        kernel: Any = "precomputed",
+        *,
+        C: float = 1.0,
+        epsilon: float = 0.1,
+        tol: float = SMO_TOL,
+        max_iter: int | None = None,
+        memory: float = DEFAULT_MEMORY,
+    ) -> None:
+        self.kernel, self.C, self.epsilon = kernel, C, epsilon
+        self.tol, self.max_iter, self.memory = tol, max_iter, memory
+
+
+class OneClassSVM(OutlierMixin, KernelMachine):
+    """Novelty detection with a kernel, leaving at most a share `nu` of the training set outside."""
+
+    def __init__(
+        self,
+        kernel: Any = "precomputed",
+        *,
+        nu: float = 0.5,
+        tol: float = SMO_TOL,
+        max_iter: int | None = None,
+        memory: float = DEFAULT_MEMORY,
+    ) -> None:
+        self.kernel, self.nu = kernel, nu
+        self.tol, self.max_iter, self.memory = tol, max_iter, memory
+
+    def fit(self, X: Any, y: None = None, sample_weight: Any = None) -> Self:
+        X, n_samples = self._training_inputs(X)
+        options = {"weights": sample_weights(sample_weight, n_samples), **self._options()}
+        self._keep(problems.enclose(self._design(X, None), nu=self.nu, **options), X)
+        # Free support vectors lie on the boundary to within tol. Without this allowance, rounding
+        # would decide which of them are outliers.
+        self.intercept_ = self.intercept_ + (self.tol or SMO_TOL)
+        self.offset_ = -float(self.intercept_[0])
+        return self
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """Negative for an outlier."""
+        return self._raw_scores(X)[:, 0]
+
+    def score_samples(self, X: Any) -> np.ndarray:
+        return self.decision_function(X) + self.offset_
+
+    def predict(self, X: Any) -> np.ndarray:
+        """-1 for an outlier and 1 for any other input."""
+        return np.where(self.decision_function(X) >= 0, 1, -1)
+
+
+class RankSVM(KernelMachine):
+    """Pairwise ranking with a kernel. Time grows with the square of the number of pairs."""
+
+    def __init__(
+        self,
+        kernel: Any = "precomputed",
+        *,
+        C: float = 1.0,
+        tol: float = SMO_TOL,
+        max_iter: int | None = None,
+        memory: float = DEFAULT_MEMORY,
+    ) -> None:
+        self.kernel, self.C = kernel, C
+        self.tol, self.max_iter, self.memory = tol, max_iter, memory
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Learn to score a higher y higher, comparing only inputs with the same `groups` value."""
+        X, n_samples = self._training_inputs(X)
+        y = check_targets(y, n_samples)
+        options = {"C": self.C, "memory": self.memory / 2, **self._options()}
+        self._keep(problems.rank(self._design(X, y, share=0.5), y, groups, **options), X)
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Scores to sort by; only their differences have a meaning."""
+        return self._raw_scores(X)[:, 0]
+
+    def score(self, X: Any, y: Any, groups: Any = None) -> float:
+        """The share of pairs put in the right order. A tie counts as a half."""
+        scores = self.predict(X)
+        order, starts, counts = problems.ranked_below(y, groups, len(scores))
+        scores = scores[order]
+        balance = sum(
+            np.sign(score - scores[start : start + count]).sum()
+            for score, start, count in zip(scores, starts, counts, strict=True)
+        )
+        return float(1 + balance / counts.sum()) / 2
+
+
+class LinearSVC(_Classifier, LinearMachine):
+    """Classification on feature vectors, in time linear in the number of non-zeros.
+
+    Unlike in `SVC`, the bias is penalised, as the weight of a constant feature 1.
+    """
+
+    def __init__(
+        self,
+        *,
+        C: float = 1.0,
+        loss: str = "squared_hinge",
+        class_weight: Any = None,
+        multi_class: str = "ovr",
+        probability: bool = False,
+        tol: float = LINEAR_TOL,
+        max_iter: int | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.C, self.loss, self.class_weight = C, loss, class_weight
+        self.multi_class, self.probability = multi_class, probability
+        self.tol, self.max_iter, self.n_jobs = tol, max_iter, n_jobs
+
+
+class LinearSVR(_Regressor, LinearMachine):
+    """Regression on feature vectors. The bias is penalised for its distance from the mean of y."""
+
+    def __init__(
+        self,
+        *,
+        C: float = 1.0,
+        epsilon: float = 0.1,
+        loss: str = "hinge",
+        tol: float = LINEAR_TOL,
+        max_iter: int | None = None,
+    ) -> None:
+        self.C, self.epsilon, self.loss, self.tol, self.max_iter = C, epsilon, loss, tol, max_iter
+
+    def _keep(self, solution: Solution, X: Any) -> None:
+        super()._keep(solution, X)
+        self.coef_ = self.coef_[0]
