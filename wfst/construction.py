@@ -10,7 +10,7 @@ import numpy as np
 
 from .errors import SizeLimitError
 from .semiring import Semiring, check_is_semiring
-from .symbols import EPSILON, SAME_ID, Label, Special, SymbolTable, number_labels
+from .symbols import ANY_ID, SAME_ID, Label, SymbolTable, number_labels
 
 MAX_STATES = 2**31 - 2
 Finals = Mapping[int, Any] | Iterable[int]
@@ -89,9 +89,10 @@ def fields_from_string(string: Iterable[Label], semiring: Semiring) -> Fields:
     if isinstance(string, bytes | set | frozenset | Mapping) or not isinstance(string, Iterable):
         raise TypeError(f"a string is a str or a sequence of symbols, not {type(string).__name__}")
     table, ids = number_labels(string)
-    if len(ids) and EPSILON.value < ids[ids > 0].min(initial=SAME_ID + 1) <= SAME_ID:
-        wildcard = Special(ids[ids > 0].min())
-        raise ValueError(f"a string holds symbols, not the wildcard {wildcard}; use Fst.from_arcs")
+    if ANY_ID in ids or SAME_ID in ids:
+        raise ValueError(
+            "a string holds symbols, not the wildcards ANY and SAME; use Fst.from_arcs"
+        )
     offsets = np.arange(len(ids) + 2)
     offsets[-1] = len(ids)
     finals = semiring.zeros(len(ids) + 1)

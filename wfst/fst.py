@@ -186,6 +186,11 @@ class Fst:
             digest.update(column)
         return digest.digest()
 
+    @cached_property
+    def _indexes(self) -> dict[str, Any]:
+        """Where algorithms keep what they derive from this machine and will need again."""
+        return {}
+
     def _symbol_ids(self) -> np.ndarray:
         used = np.zeros(len(self._table.labels), bool)
         used[self._ilabels] = used[self._olabels] = True

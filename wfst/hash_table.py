@@ -7,7 +7,12 @@ A table is an int64 array of (key, value) rows. The caller keeps it at most half
         table[slot, 0], table[slot, 1] = key, value
 """
 
+from typing import Any
+
+import numba
 import numpy as np
+from llvmlite import ir
+from numba.extending import intrinsic, register_jitable
 
 from .jit import jit
 
@@ -16,7 +21,9 @@ EMPTY = -1
 
 def new_table(entries: int) -> np.ndarray:
     """An empty table with room for at least `entries` keys; it holds `len(table) // 2`."""
-    return np.full((1 << max(2 * entries - 1, 7).bit_length(), 2), EMPTY, np.int64)
+    table = np.empty((1 << max(2 * int(entries) - 1, 7).bit_length(), 2), np.int64)
+    table.fill(EMPTY)
+    return table
 
 
 def grown_table(table: np.ndarray, entries: int) -> np.ndarray:
@@ -32,12 +39,35 @@ def grown_table(table: np.ndarray, entries: int) -> np.ndarray:
 def find_slot(table: np.ndarray, key: int) -> int:
     """The row that holds `key`, or the empty row where it belongs."""
     mask = len(table) - 1
-    mixed = np.uint64(key) * np.uint64(0x9E3779B97F4A7C15)
-    mixed = (mixed ^ (mixed >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
-    slot = np.int64(mixed >> np.uint64(32)) & mask
+    slot = _scramble(key) & mask
     while table[slot, 0] != key and table[slot, 0] != EMPTY:
         slot = (slot + 1) & mask
-    return slot  # type: ignore[return-value]
+    return slot
+
+
+@jit(forceinline=True)
+def prefetch_slot(table: np.ndarray, key: int) -> None:
+    """Start loading the row of `key`, so that the cache misses of a run of look-ups overlap."""
+    _prefetch(table.ctypes.data + 16 * (_scramble(key) & (len(table) - 1)))
+
+
+@register_jitable(forceinline=True)
+def _scramble(key: int) -> Any:
+    mixed = np.uint64(key) * np.uint64(0x9E3779B97F4A7C15)
+    mixed = (mixed ^ (mixed >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
+    return np.int64(mixed >> np.uint64(32))
+
+
+@intrinsic
+def _prefetch(context: Any, address: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer, word = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
+        prefetch = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+        # For reading, into every cache level, as data.
+        builder.call(prefetch, [builder.inttoptr(arguments[0], pointer), word(0), word(3), word(1)])
+
+    return numba.void(numba.int64), generate
 
 
 @jit

@@ -94,8 +94,8 @@ def built_in_star(tag: int, a: float) -> float:
     if tag == LOG_TAG:
         return math.log(-math.expm1(-a)) if a > CONVERGENCE_MARGIN else math.nan
     if tag == TROPICAL_TAG:
-        return 0.0 if a >= 0.0 else math.nan
-    return 1.0 if a <= 1.0 else math.nan
+        return 0.0 if a >= -CONVERGENCE_MARGIN else math.nan
+    return 1.0 if a <= 1.0 + CONVERGENCE_MARGIN else math.nan
 
 
 def compile_operation(operation: Callable[..., Any], arity: int) -> Any:

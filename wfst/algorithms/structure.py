@@ -37,10 +37,16 @@ def accessible(fst: Fst) -> np.ndarray:
 def coaccessible(fst: Fst) -> np.ndarray:
     """Which states lead to a final state."""
     reached = ~fst._semiring.is_zero(fst._finals)
-    if not _sweep_back(fst._offsets, fst._targets, reached):
-        offsets, sources, _ = incoming_arcs(fst)
-        _spread(offsets, sources, reached, np.empty(fst.num_states, np.int32))
+    mark_ancestors(fst._offsets, fst._targets, reached)
     return reached
+
+
+def mark_ancestors(offsets: np.ndarray, targets: np.ndarray, reached: np.ndarray) -> None:
+    """Extend the mask `reached` to every state that leads to one in it."""
+    if not _sweep_back(offsets, targets, reached):
+        starts, sources = np.zeros(len(reached) + 2, np.int64), np.empty(len(targets), np.int32)
+        _reverse_unreached(offsets, targets, reached, starts, sources)
+        _spread(starts, sources, reached, np.empty(len(reached), np.int32))
 
 
 def incoming_arcs(fst: Fst) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -119,7 +125,7 @@ def _sweep_back(offsets: np.ndarray, targets: np.ndarray, reached: np.ndarray) -
 
     Most arcs of most machines lead forward, so a few sweeps spare building the reversed graph.
     """
-    for _ in range(6):
+    for _ in range(4):
         changed = False
         for state in range(len(reached) - 1, -1, -1):
             if not reached[state]:
@@ -130,6 +136,28 @@ def _sweep_back(offsets: np.ndarray, targets: np.ndarray, reached: np.ndarray) -
         if not changed:
             return True
     return False
+
+
+@jit
+def _reverse_unreached(
+    offsets: np.ndarray,
+    targets: np.ndarray,
+    reached: np.ndarray,
+    starts: np.ndarray,
+    sources: np.ndarray,
+) -> None:
+    """Group by target the sources of the arcs that leave unmarked states."""
+    for state in range(len(reached)):
+        if not reached[state]:
+            for arc in range(offsets[state], offsets[state + 1]):
+                starts[targets[arc] + 2] += 1
+    for state in range(len(reached)):
+        starts[state + 2] += starts[state + 1]
+    for state in range(len(reached)):
+        if not reached[state]:
+            for arc in range(offsets[state], offsets[state + 1]):
+                sources[starts[targets[arc] + 1]] = state
+                starts[targets[arc] + 1] += 1
 
 
 @jit

@@ -1,0 +1,17 @@
+"""Intersection of weighted acceptors."""
+
+from ..fst import Fst
+from .compose import MAX_ARCS, compose
+from .operands import common_semiring
+
+
+def intersect(a: Fst, b: Fst, *, max_arcs: int = MAX_ARCS) -> Fst:
+    """The acceptor that weighs each string a(x) ⊗ b(x). It is `compose`, for acceptors only."""
+    common_semiring("intersection", a, b)
+    for which, machine in (("first", a), ("second", b)):
+        if not machine.is_acceptor:
+            raise ValueError(
+                f"intersection needs acceptors, but the {which} machine is a transducer; "
+                "project it on one side, or use compose"
+            )
+    return compose(a, b, max_arcs=max_arcs)

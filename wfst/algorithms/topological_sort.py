@@ -1,0 +1,17 @@
+"""Renumber states so that every arc leads forward."""
+
+from ..fst import Fst
+from .operands import common_semiring
+from .structure import arcs_lead_forward, topological_order
+from .trim import select_states
+
+
+def topological_sort(fst: Fst) -> Fst:
+    """The same acyclic machine with each arc's source numbered below its target. Linear time."""
+    common_semiring("topological_sort", fst)
+    if arcs_lead_forward(fst._offsets, fst._targets):
+        return fst
+    order = topological_order(fst)
+    if order is None:
+        raise ValueError("the machine has a cycle, so its states have no topological order")
+    return select_states(fst, order)
