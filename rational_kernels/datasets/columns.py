@@ -29,6 +29,7 @@ _KNOWN = frozenset().union(*NAMES.values())
 _PLACEHOLDER = re.compile(r"(v|x|var|col|column|field|unnamed)\d+")
 _NUMBER = re.compile(r"[-+−]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?")
 _CODE = re.compile(r"[\w.:#-]*")
+_BASES = re.compile(r"[ACGTUN]{3,}", re.IGNORECASE)
 _CLEARLY_LONGER = 1.5
 _ENOUGH_ROWS = 8
 
@@ -138,6 +139,7 @@ class _Chooser:
             ("label", self.label_by_name),
             ("id", lambda: self.named("id")[:1]),
             ("input", self.input_by_content),
+            ("id", self.names_of_records),
             ("label", self.label_by_content),
             ("id", self.id_by_content),
         )
@@ -192,12 +194,23 @@ class _Chooser:
         pool = self.unclaimed()
         for unlikely in (are_numbers, are_ids, repeat):
             pool = [i for i in pool if not unlikely(self.columns[i])] or pool
+        margin = _CLEARLY_LONGER
+        if all(repeat(self.columns[i]) for i in pool):
+            # Each looks like a column of labels, and a label may well be the longer.
+            margin *= 2
+            pool = [i for i in pool if all(map(_BASES.fullmatch, self.columns[i]))] or pool
         length = {i: fmean(map(len, self.columns[i])) for i in pool}
         longest = max(length.values(), default=0.0)
-        pool = [i for i in pool if length[i] * _CLEARLY_LONGER > longest]
+        pool = [i for i in pool if length[i] * margin > longest]
         return [i for i in pool if any(" " in value for value in self.columns[i])] or pool
 
+    def names_of_records(self) -> list[int]:
+        named = [i for i in self.free() if folded(self.names[i]) == "name"]
+        return [i for i in named if len(set(self.columns[i])) == len(self.columns[i])][:1]
+
     def label_by_content(self) -> list[int]:
+        if self.options.classes:
+            return []
         pool = [i for i in self.unclaimed() if not are_ids(self.columns[i])]
         numbers = [i for i in pool if are_numbers(self.columns[i])]
         if self.options.numeric:

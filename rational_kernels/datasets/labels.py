@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from rational_kernels.datasets.records import Record, listed, log, shown
 
 _PLAIN = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
+_TYPOGRAPHY = str.maketrans("−．\xa0\u202f", "-.  ")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,' ]\d{3})+")
 
 
@@ -35,11 +36,8 @@ def _likeness(label: str) -> str:
 
 
 def targets(records: list[Record], decimal: str | None, name: str) -> list[float]:
-    """Labels as finite numbers. Thousands separators need `decimal`, since 1,234 has two readings."""
-    texts = [
-        unicodedata.normalize("NFKC", record.label or "").strip().replace("−", "-")
-        for record in records
-    ]
+    """Labels as finite numbers. 1,234 has two readings, so thousands separators need `decimal`."""
+    texts = [(record.label or "").strip().translate(_TYPOGRAPHY) for record in records]
     mark = decimal or _decimal_mark(texts, records, name)
     values = []
     for text, record in zip(texts, records, strict=True):

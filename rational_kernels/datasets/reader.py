@@ -1,8 +1,6 @@
 """Reading a data set whole, or in pieces of bounded size."""
 
 import os
-import unicodedata
-import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +11,7 @@ from rational_kernels.datasets.formats.folder import read_folder
 from rational_kernels.datasets.formats.registry import FORMATS, TABLE_DELIMITERS, read_file
 from rational_kernels.datasets.labels import class_names, targets
 from rational_kernels.datasets.records import Column, Options, Record, log, shown, take
+from rational_kernels.datasets.review import review
 from rational_kernels.datasets.side_files import attach
 from wfst.errors import FormatError
 
@@ -82,6 +81,7 @@ def read_dataset(
         split_column=split_column,
         numeric=numeric,
         classes=None if labels is None else frozenset(),
+        blank_lines="inner" if labels is None else "all",
     )
     name = describe(path)
     records = list(_records(path, options))
@@ -100,7 +100,7 @@ def read_dataset(
         texts = [record.label or "" for record in records]
         values = targets(records, decimal, name) if numeric else class_names(texts, name)
         dataset = replace(dataset, labels=values)
-    _warn_of_oddities(records, name)
+    review(records, name)
     log.info("%s: %s records", name, f"{len(records):,}")
     return dataset
 
@@ -194,18 +194,16 @@ def _records(path: Files, options: Options) -> Iterator[Record]:
     if not files:
         raise ValueError("expected at least one file to read, got none")
     for label, name in files:
-        own = options if label is None else replace(options, classes=frozenset())
+        own = options if label is None else options.for_one_class()
         records = read_folder(Path(name), own) if os.path.isdir(name) else read_file(name, own)
         if len(files) == 1 and label is None:
             yield from records
             return
         count = 0
         for count, record in enumerate(records, 1):
-            if label is None or record.input != "" or record.id:
-                yield record._replace(
-                    label=record.label if label is None else label,
-                    id=record.id or f"{Path(name).name}:{count}",
-                )
+            yield record._replace(
+                label=record.label if label is None else label, id=record.id or f"{name}:{count}"
+            )
         if not count and not options.streaming:
             raise FormatError(f"{name} holds no records")
 
@@ -231,20 +229,3 @@ def _require(records: list[Record], role: str) -> None:
         if not (getattr(record, role) or "").strip():
             option = "--groups" if role == "group" else f"--{role}-column"
             raise record.error(f"the record has no {role}; add it or check {option}")
-
-
-def _warn_of_oddities(records: list[Record], name: str) -> None:
-    last = records[-1]
-    if any(isinstance(c, str) and c.strip().casefold() == "total" for c in last[2:5]):
-        warnings.warn(
-            f"{name}, line {last.line}: this looks like a row of totals, but is read as data",
-            stacklevel=3,
-        )
-    texts = (record for record in records if isinstance(record.input, str))
-    apart = [record.line for record in texts if not unicodedata.is_normalized("NFC", record.input)]
-    if apart:
-        warnings.warn(
-            f"{name}: {len(apart)} input(s), the first on line {apart[0]}, are not in Unicode's "
-            "composed form (NFC); they are kept as written, so 'e' + accent will not match 'é'",
-            stacklevel=3,
-        )

@@ -2,9 +2,9 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from wfst.errors import FormatError
 
@@ -36,6 +36,8 @@ class Options:
     classes: frozenset[str] | None = None
     # The input column of a model's training file, taken if this file has it too.
     trained_on: str | None = None
+    # Which blank lines of plain text are empty inputs.
+    blank_lines: Literal["all", "inner", "none"] = "inner"
     # Only the inputs matter and nothing is kept, so labels may be faulty and files endless.
     streaming: bool = False
 
@@ -45,6 +47,9 @@ class Options:
         roles = ("input", "label", "id", "group", "split")
         chosen = {role: getattr(self, f"{role}_column") for role in roles}
         return {role: column for role, column in chosen.items() if column is not None}
+
+    def for_one_class(self) -> "Options":
+        return replace(self, classes=frozenset(), blank_lines="none")
 
     @property
     def labelled_elsewhere(self) -> bool:

@@ -88,7 +88,12 @@ def _in_parallel(
 ) -> tuple[list[Record], list[str]]:
     values = [text for _, text in lines]
     pairs = [value.replace(";", " ").split() for value in values]
-    if len(values) > 2 and all(len(pair) > 1 for pair in pairs) and not repeat(values):
+    if (
+        records[0].id
+        and len(values) > 2
+        and all(len(pair) > 1 for pair in pairs)
+        and not repeat(values)
+    ):
         raise FormatError(
             f"{origin.name} seems to give a {role} for each id, but none of its keys, such as "
             f"{shown(pairs[0][0])}, is the id of an input; check --id-column"

@@ -150,7 +150,7 @@ def _marked_encoding(start: bytes, name: str) -> str | None:
 
 def _unmarked_encoding(block: bytes, name: str, line: int) -> str:
     try:
-        codecs.utf_8_decode(block, "strict", False)
+        codecs.utf_8_decode(block, "strict", len(block) < _BLOCK)
         return "utf-8"
     except UnicodeDecodeError as error:
         position = error.start

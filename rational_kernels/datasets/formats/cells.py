@@ -9,7 +9,7 @@ from rational_kernels.datasets.records import Origin, log, peek
 from rational_kernels.datasets.source import MAX_RECORD_CHARACTERS, Line, too_long
 from wfst.errors import SizeLimitError
 
-MAX_COLUMNS = 100_000
+MAX_COLUMNS = 10_000
 
 
 class Row(NamedTuple):
@@ -108,7 +108,7 @@ def _are_quoted(texts: list[str], delimiter: str) -> bool:
             if _are_whole_rows(written, delimiter, len(cells)):
                 return False
             joined = "\n".join(written)
-            if any('"' in cell and cell.replace('"', '""') not in joined for cell in cells):
+            if any('"' in cell and cell.replace('"', '""') not in joined for cell in cells[:50]):
                 return False
     except csv.Error:
         # The sample may end inside a cell; a cell that is open from its first line is no cell.

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from rational_kernels.datasets.formats.registry import FORMATS, read_file
@@ -31,7 +30,7 @@ def read_folder(folder: Path, options: Options) -> Iterator[Record]:
     for entry in classes:
         if not _entries(entry):
             warnings.warn(f"{entry} is empty, so that class has no inputs", stacklevel=2)
-        for record in _read_files(entry, folder, replace(options, classes=frozenset())):
+        for record in _read_files(entry, folder, options.for_one_class()):
             yield record._replace(label=entry.name)
 
 

@@ -1,6 +1,7 @@
 """JSON Lines: an object, or a bare string, on each line."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,12 +12,12 @@ from rational_kernels.datasets.source import Source
 
 # Numbers stay as they were written, like the cells of a table.
 _decode = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str).decode
+_START = re.compile(r'[\s[]*\{\s*"[^"]*"\s*:')
 _MAX_KEYS = 1000
 
 
 def recognises(source: Source, options: Options) -> bool:
-    start = "".join("".join(source.filled[:3])[:200].split())
-    return start.startswith(('{"', '[{"'))
+    return bool(_START.match(" ".join(source.filled[:3])))
 
 
 def read(source: Source, options: Options) -> Iterator[Record]:

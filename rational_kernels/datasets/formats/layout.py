@@ -18,6 +18,7 @@ from rational_kernels.datasets.source import Source
 
 SUFFIXES = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
 _MAX_TITLE_ROWS = 20
+_NOT_A_NAME = re.compile(r"[,!]|\.$|(\S+\s+){4}|.{41}")
 
 
 @dataclass(frozen=True)
@@ -56,8 +57,12 @@ def _evidence(source: Source, delimiter: str, options: Options, declared: bool) 
     """Greater is better, and empty is none."""
     rows = trial_rows(source.head, delimiter, source.origin)
     header = _named_header(rows, options)
+    prose = _is_punctuation(delimiter, source.filled)
     if header is not None and len(rows[header].cells) > 1:
-        return [2, sum(is_known_name(cell, options) for cell in rows[header].cells)]
+        names = sum(is_known_name(cell, options) for cell in rows[header].cells)
+        fitting = 2 * sum(len(row.cells) > 1 for row in rows[header:]) >= len(rows) - header
+        if (declared or fitting) and (declared or names > 1 or not prose):
+            return [2, names]
     rows = rows[_count_titles(rows) :]
     divided = [row for row in rows if len(row.cells) > 1]
     if delimiter == "|" or not rows or len(divided) < 0.75 * len(rows):
@@ -69,7 +74,6 @@ def _evidence(source: Source, delimiter: str, options: Options, declared: bool) 
     labelled = known or (
         options.classes is None and any(repeat(c) or are_numbers(c) for c in columns)
     )
-    prose = _is_punctuation(delimiter, source.filled)
     if delimiter == "\t" or known or declared + labelled + (not prose) >= 2:
         return [1, known, delimiter == "\t", labelled, agreeing / len(rows)]
     return []
@@ -83,7 +87,7 @@ def _is_punctuation(delimiter: str, lines: list[str]) -> bool:
     return 3 * min(first, last) > len(lines)
 
 
-def infer_layout(rows: list[Row], options: Options, origin: Origin) -> Layout:
+def infer_layout(rows: list[Row], delimiter: str, options: Options, origin: Origin) -> Layout:
     named = _named_header(rows, options) if options.header is not False else None
     start = _count_titles(rows) if named is None else named
     if start:
@@ -96,14 +100,16 @@ def infer_layout(rows: list[Row], options: Options, origin: Origin) -> Layout:
     first, *rest = rows[start:]
     if named is None and not _has_unknown_header(first, rest, options, origin):
         body = [first, *rest]
-        width = _usual_length(body)
+        if delimiter == " ":  # a word, then a text
+            return Layout(["", ""], None, body, first.line, 0)
+        width = _usual_length(body if delimiter == "\t" else _without_run_ons(body, 2))
         padding = _count_padding(body, width)
         return Layout([""] * (width - padding), None, body, first.line, padding)
     log.info("%s: header on line %d", origin.name, first.line)
     names = [cell.strip() for cell in first.cells]
     while not names[-1]:
         names.pop()
-    width = _usual_length(rest) if rest else len(names)
+    width = _usual_length(_without_run_ons(rest, len(names))) if rest else len(names)
     padding = _count_padding(rest, width)
     if width - padding > len(names) and len(first.cells) >= width:
         names += [""] * (width - padding - len(names))
@@ -123,8 +129,17 @@ def _are_row_numbers(values: list[str]) -> bool:
     return values == [str(number) for number in range(1, len(values) + 1)]
 
 
+def _without_run_ons(rows: list[Row], least: int) -> list[Row]:
+    """Past the first `least` cells, one that starts with a space continues a sentence."""
+    ends = (
+        next((i for i, cell in enumerate(row.cells) if i >= least and cell[:1] == " "), None)
+        for row in rows
+    )
+    return [Row(row.line, row.cells[:end]) for row, end in zip(rows, ends, strict=True)]
+
+
 def _usual_length(rows: list[Row]) -> int:
-    """Unquoted delimiters lengthen rows, so the shortest length that is not rare is the true one."""
+    """Unquoted delimiters lengthen rows, so the true length is the least that is not rare."""
     lengths = sorted(len(row.cells) for row in rows)
     divided = [length for length in lengths if length > 1] or lengths
     commonest, count = Counter(divided).most_common(1)[0]
@@ -141,20 +156,15 @@ def _count_padding(rows: list[Row], width: int) -> int:
 
 def _recurs(row: Row, below: list[Row]) -> bool:
     """Whether a row shares a value with its column, as data does and a heading does not."""
-    cells = [cell.strip() for cell in row.cells]
     return any(
-        any(
-            mine and mine == theirs.strip()
-            for mine, theirs in zip(cells, other.cells, strict=False)
-        )
-        for other in below
-        if other.cells != row.cells
+        cell.strip().casefold() in map(str.casefold, column_of(below, position))
+        for position, cell in enumerate(row.cells[:50])
+        if cell.strip()
     )
 
 
 def _could_be_names(row: Row) -> bool:
-    cells = [cell.strip() for cell in row.cells]
-    return all(len(c) <= 40 and len(c.split()) <= 4 and not c.endswith(tuple(".!")) for c in cells)
+    return not any(_NOT_A_NAME.search(cell.strip()[:41]) for cell in row.cells)
 
 
 def _named_header(rows: list[Row], options: Options) -> int | None:
@@ -166,7 +176,9 @@ def _named_header(rows: list[Row], options: Options) -> int | None:
         filled = sum(bool(cell.strip()) for cell in row.cells)
         if known < min(2, filled) or len(row.cells) == 1:
             is_data = any(cell.strip() in (options.classes or ()) for cell in row.cells)
-            if is_data or _recurs(row, below):
+            # Joining files repeats the header whole.
+            others = [other for other in below if not known or other.cells != row.cells]
+            if is_data or _recurs(row, others):
                 break
             # One name could be chance, or a line of export details such as "Date,1 May".
             spans = not below or filled >= min(2, _usual_length(below))

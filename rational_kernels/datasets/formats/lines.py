@@ -12,13 +12,12 @@ _TREC = re.compile(r"\s*(([A-Z]+):[a-z]+)(?: |$)")
 
 
 def read_plain(source: Source, options: Options) -> Iterator[Record]:
-    """A blank line is an empty input, so that results line up with the file, except at its end."""
+    """Blank lines between inputs are inputs too, so that results line up with the file."""
     last = 0
     for number, text in source.lines:
-        # A parallel label file shows whether blank lines at the end are inputs.
-        if text.strip() or options.labelled_elsewhere:
-            for blank in range(last + 1, number):
-                yield Record(source.origin, blank, "")
+        if text.strip() or options.blank_lines == "all":
+            if options.blank_lines == "inner":
+                yield from (Record(source.origin, blank, "") for blank in range(last + 1, number))
             yield Record(source.origin, number, text if text.strip() else "")
             last = number
 

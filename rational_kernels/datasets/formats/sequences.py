@@ -14,7 +14,7 @@ from rational_kernels.datasets.columns import (
 from rational_kernels.datasets.records import Options, Origin, Record, log, peek, shown
 from rational_kernels.datasets.source import MAX_RECORD_CHARACTERS, Source, too_long
 
-_NOT_RESIDUE = re.compile(r"[^A-Za-z*.?\s-]")
+_NOT_RESIDUE = re.compile(r"[^A-Za-z*.? \t-]")
 _FIELD = re.compile(r"\[[^\[\]]*\]|[^\s|;]+")
 _BINARY_LABELS = frozenset(["0", "1", "-1", "+1", "pos", "neg", "positive", "negative"])
 
@@ -27,8 +27,9 @@ def recognises_fasta(source: Source, options: Options) -> bool:
     if len(lines) < 2 or not lines[0].startswith(">"):
         return False
     # A quoted message starts with ">" too, but words follow it.
-    first = next((text for text in lines if not text.startswith(">")), " ")
-    return not _NOT_RESIDUE.search(first) and (" " not in first or first.isupper())
+    rest = [text for text in lines[:50] if not text.startswith(">")]
+    plausible = sum(not _NOT_RESIDUE.search(t) and (" " not in t or t.isupper()) for t in rest)
+    return 2 * plausible > len(rest)
 
 
 def recognises_fastq(source: Source, options: Options) -> bool:
@@ -36,7 +37,7 @@ def recognises_fastq(source: Source, options: Options) -> bool:
     if len(lines) < 4 or not lines[0].startswith("@"):
         return False
     after = next((text for text in lines[1:] if not text.isalpha()), "")
-    return lines[1].isalpha() and after.startswith("+")
+    return lines[1].isalpha() and after in ("+", "+" + lines[0][1:])
 
 
 def read_fasta(source: Source, options: Options) -> Iterator[Record]:
@@ -137,10 +138,13 @@ def _label_field(headers: list[str], options: Options) -> str | None:
     if _are_labels(headers, options) and not (options.numeric and are_ids(headers)):
         return ""
     # With more fields than an id and a label, the header is a description.
-    pairs = [field["2"] for field in fields if "2" in field and "3" not in field]
-    if 2 * len(pairs) > len(fields) and _are_labels(pairs, options):
-        return "2"
-    return None
+    pairs = [f for f in fields if f.keys() == {"1", "2"}]
+    if 2 * len(pairs) <= len(fields):
+        return None
+    first, second = ([pair[position] for pair in pairs] for position in "12")
+    if repeat(first) and len(set(first)) < len(set(second)) and not options.numeric:
+        return "1"
+    return "2" if _are_labels(second, options) else None
 
 
 def _are_labels(values: list[str], options: Options) -> bool:
@@ -157,9 +161,8 @@ def _records(entries: Iterator[Entry], options: Options, origin: Origin) -> Iter
     label = chosen["label"] if "label" in chosen else _label_field(headers, options)
     if label:
         chosen["label"] = label
-    # Headers that repeat cannot identify records, so those are numbered instead.
-    numbered = label in ("", "1") and "2" not in _fields(headers[0])
-    numbered = numbered or repeat([header.partition(" ")[0] for header in headers])
+    # Labels and headers that repeat cannot identify records, so those are numbered instead.
+    numbered = label in ("", "1") or repeat([header.partition(" ")[0] for header in headers])
     where = "no labels" if label is None else f"label in header field {label}"
     log.info("%s: %s", origin.name, "each header is a label" if label == "" else where)
     empty, first_empty = 0, 0

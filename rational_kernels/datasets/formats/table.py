@@ -1,5 +1,6 @@
 """CSV and TSV."""
 
+import re
 import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -34,16 +35,12 @@ def read(source: Source, options: Options) -> Iterator[Record]:
     log.info("%s: %s-separated", origin.name, _DELIMITER_NAMES.get(delimiter, repr(delimiter)))
     # Half of the world's tab-separated files have no quoting, whereas CSV always has.
     quotes = True if options.quotes is None and delimiter != "\t" else options.quotes
-    divided = [text for text in source.filled if delimiter in text]
-    spaced = delimiter not in " \t" and all(
-        text.partition(delimiter)[2][:1] == " " == text.rpartition(delimiter)[2][:1]
-        for text in divided
-    )
+    spaced = delimiter not in " \t" and _is_spaced(source.filled, delimiter)
     rows = split_rows(source.lines, delimiter, origin, quotes=quotes, spaced=spaced)
     sample, rows = peek(rows, lambda row: sum(map(len, row.cells)) + len(row.cells))
     if not sample:
         return
-    layout = infer_layout(sample, options, origin)
+    layout = infer_layout(sample, delimiter, options, origin)
     if not layout.body:
         return
     whole = [row for row in layout.body if row.cells != layout.header]
@@ -57,6 +54,14 @@ def read(source: Source, options: Options) -> Iterator[Record]:
             fields = [None if position is None else cells[position] for position in others]
             yield Record(origin, row.line, make_input(cells[roles["input"]]), *fields)
     mender.report()
+
+
+def _is_spaced(lines: list[str], delimiter: str) -> bool:
+    """Whether the table was typed with a space after each delimiter."""
+    unquoted = re.sub(r'"[^"]*"', '""', "\n".join(lines)).split("\n")
+    divided = [line.split(delimiter) for line in unquoted if delimiter in line]
+    spaced = sum(all(cell[:1] in ("", " ") for cell in cells[1:]) for cells in divided)
+    return spaced > 0.7 * len(divided) and any(cells[1][:1] == " " for cells in divided)
 
 
 def input_maker(sample: list[str], source: Source) -> Callable[[str], Any]:
