@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils import Tags, _safe_indexing, gen_batches
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from svm.budget import choose_solver
 from svm.linear import SparseFeatures
@@ -55,8 +55,12 @@ class KernelMachine(Machine):
         return isinstance(self.kernel, str) and self.kernel == name
 
     def _inputs(self, X: Any, reset: bool) -> Any:
-        if self._kernel_is("precomputed"):  # checked for NaN later, in a faster way
-            return validate_data(self, X, reset=reset, dtype=np.float64, ensure_all_finite=False)
+        if self._kernel_is("precomputed"):
+            matrix = check_array(X, dtype=np.float64, ensure_all_finite=False, estimator=self)
+            if not reset:  # GramMatrix checks the training matrix
+                check_finite_gram(matrix)
+            validate_data(self, X, reset=reset, skip_check_array=True)
+            return matrix
         if self._kernel_is("linear"):
             return validate_data(self, X, reset=reset, dtype=np.float64, accept_sparse="csr")
         if not (hasattr(self.kernel, "gram") and hasattr(self.kernel, "diagonal")):
@@ -88,8 +92,6 @@ class KernelMachine(Machine):
     def _raw_scores(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "dual_coef_")
         X = self._inputs(X, reset=False)
-        if self.kernel_ is None:
-            check_finite_gram(X)
         scores = np.tile(self.intercept_, (count_inputs(X), 1))
         if len(self.support_):
             size = int(min(self.memory, _BLOCK_BYTES) // (8 * len(self.support_)))

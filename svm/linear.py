@@ -176,6 +176,10 @@ def _sweep(
         row = order[turn]
         start, stop = offsets[row], offsets[row + 1]
         _dot(columns, values, start, stop, weights, scores, lanes)
+        if len(lanes) > 1:  # the next row's weights can travel while this one's steps are found
+            ahead = order[min(turn + 1, len(order) - 1)]
+            for k in range(offsets[ahead], offsets[ahead + 1]):
+                _prefetch(weights, len(lanes) * columns[np.uint64(k)])
         moved, keep[turn] = False, False
         for lane in range(len(lanes)):
             beta = state[row, _BETA, lane]

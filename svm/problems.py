@@ -52,18 +52,21 @@ def classify(
 def class_scores(raw: np.ndarray, n_classes: int, multi_class: str = "ovr") -> np.ndarray:
     """Decision values from raw scores: a vector for two classes, else a column for each class.
 
-    One-vs-one scores are votes, plus less than a half that grows with the class's worst duel.
+    In one-vs-one a class scores its worst duel, and the one with most votes is put first.
     """
     if n_classes == 2:
         return raw[:, 0]
     if multi_class == "ovr":
         return raw
     first, second = np.triu_indices(n_classes, 1)
-    scores = np.empty((len(raw), n_classes))
+    scores, votes = np.empty((2, len(raw), n_classes))
     for code in range(n_classes):
         duels = np.hstack([raw[:, second == code], -raw[:, first == code]])
-        worst = duels.min(axis=1)
-        scores[:, code] = (duels > 0).sum(axis=1) + worst / (2 * abs(worst) + 2)
+        scores[:, code], votes[:, code] = duels.min(axis=1), (duels > 0).sum(axis=1)
+    winners = np.where(votes == votes.max(axis=1, keepdims=True), scores, -np.inf).argmax(axis=1)
+    # A class that wins every duel leads already. Where none does, the votes settle it.
+    behind = np.flatnonzero(winners != scores.argmax(axis=1))
+    scores[behind, winners[behind]] = np.nextafter(scores[behind].max(axis=1), np.inf)
     return scores
 
 

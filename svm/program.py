@@ -54,9 +54,13 @@ class Monitor:
             raise ValueError("training overflowed; normalise the kernel or the targets, or lower C")
         self._worst = max(self._worst, violation)
         if violation > self._tol:
-            self.reach(math.log(self._worst / violation) / math.log(2 * self._worst / self._tol))
+            self._reach(math.log(self._worst / violation) / math.log(2 * self._worst / self._tol))
 
-    def reach(self, fraction: float) -> None:
+    def finish(self, optima: list[Optimum]) -> None:
+        self.update(0.0 if all(math.isfinite(each.objective) for each in optima) else math.inf)
+        self._reach(1.0)
+
+    def _reach(self, fraction: float) -> None:
         if fraction > self._done:
             self._advance(fraction - self._done)
             self._done = fraction

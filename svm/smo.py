@@ -32,6 +32,7 @@ def solve(
         return rows.combine(index[moved], change[moved], watch.check)[index]
 
     gradient += gradient_change(beta)
+    tol = max(tol, 1e-13 * abs(gradient).max(initial=0))  # or steps would chase rounding errors
     n_iter, status = 0, _PAUSED
     while True:
         floor, ceiling = _extremes(state)
@@ -130,7 +131,6 @@ def _take_steps(
     size, position = len(index), 1
     while position < size:
         position = 2 * position + 1
-    row_i, row_j = scratch[0], scratch[1]
     i, j, violation, origin = 0, 0, 0.0, np.inf
     for t in range(size):
         if gradient[t] < origin and beta[t] < upper[t]:
@@ -148,7 +148,7 @@ def _take_steps(
         if slot[index[i]] < 0:
             return _MISSED, steps, i, i, violation
         touched[slot[index[i]]] = True
-        _gather(store[slot[index[i]]], index, in_order, row_i)
+        row_i = _gather(store[slot[index[i]]], index, in_order, scratch[0])
 
         origin, own, best, widest = gradient[i], diagonal[i], 0, 0
         for t in range(size):
@@ -164,7 +164,7 @@ def _take_steps(
         if slot[index[j]] < 0:
             return _MISSED, steps, i, j, violation
         touched[slot[index[j]]] = True
-        _gather(store[slot[index[j]]], index, in_order, row_j)
+        row_j = _gather(store[slot[index[j]]], index, in_order, scratch[1])
 
         curvature = max(own + diagonal[j] - 2 * row_i[j], _LEAST_CURVATURE)
         room_i, room_j = upper[i] - beta[i], beta[j] - lower[j]
@@ -180,10 +180,9 @@ def _take_steps(
 
 
 @jit
-def _gather(row: np.ndarray, index: np.ndarray, in_order: bool, out: np.ndarray) -> None:
+def _gather(row: np.ndarray, index: np.ndarray, in_order: bool, out: np.ndarray) -> np.ndarray:
     if in_order:
-        for t in range(len(index)):
-            out[t] = row[t]
-    else:
-        for t in range(len(index)):
-            out[t] = row[np.uint64(index[t])]  # unsigned, to spare the test for a negative index
+        return row
+    for t in range(len(index)):
+        out[t] = row[np.uint64(index[t])]  # unsigned, to spare the test for a negative index
+    return out

@@ -2,9 +2,10 @@
 
 import warnings
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from threading import Event, Lock
+from typing import Any
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -58,6 +59,7 @@ def train(
     groups = np.array_split(np.arange(count), -(-count // LANES) if sparse else count)
     stop, lock = Event(), Lock()
 
+    @np.errstate(over="ignore", invalid="ignore")  # the monitor raises instead
     def solve(group: np.ndarray) -> list[Optimum]:
         def advance(fraction: float) -> None:
             if progress is not None:
@@ -70,17 +72,13 @@ def train(
             optima = linear.solve(design, programs, out, epsilon, tolerance, max_iter, watch)
         else:
             optima = [smo.solve(design, program(group[0]), tolerance, max_iter, watch)]
-        watch.reach(1.0)
+        watch.finish(optima)
         return optima
 
     # Problems take turns at a cache, each finding the rows that the others computed.
     threads = min(thread_count(n_jobs), 1 if isinstance(design, CachedRows) else len(groups))
-    with ThreadPoolExecutor(threads) as pool:
-        try:
-            results = (pool.map if threads > 1 else map)(solve, groups)
-            optima = [optimum for result in results for optimum in result]
-        finally:
-            stop.set()
+    results = _in_threads(solve, groups, threads, stop) if threads > 1 else map(solve, groups)
+    optima = [optimum for result in results for optimum in result]
 
     worst = max(optima, key=lambda optimum: optimum.violation)
     if worst.violation > tolerance:
@@ -92,6 +90,21 @@ def train(
             stacklevel=2,
         )
     return _gather(optima, len(design), coef if sparse else None)
+
+
+def _in_threads(
+    work: Callable[[Any], Any], tasks: list[Any], threads: int, stop: Event
+) -> list[Any]:
+    """Each task's result. The first error or interrupt sets `stop`, which ends the others."""
+    with ThreadPoolExecutor(threads) as pool:
+        try:
+            futures = [pool.submit(work, task) for task in tasks]
+            for future in as_completed(futures):
+                future.result()
+        finally:
+            stop.set()
+            pool.shutdown(cancel_futures=True)
+    return [future.result() for future in futures]
 
 
 def _gather(optima: list[Optimum], n_samples: int, coef: np.ndarray | None) -> Solution:
