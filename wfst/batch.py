@@ -1,0 +1,238 @@
+"""Many real-weighted acceptors laid end to end in flat arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from .algorithms.distance import shortest_distance
+from .algorithms.rational import union
+from .algorithms.structure import topological_order
+from .errors import DivergenceError, SizeLimitError
+from .fst import Fst
+from .semiring import LOG, REAL, TROPICAL
+from .symbols import ANY_ID, FIRST_SYMBOL_ID, Mark, Symbol, SymbolTable
+
+END_ID = ANY_ID  # ends a chain; inputs hold no wildcards, so the id is free
+MAX_STATES = 2**31 - 1
+MAX_TOTAL_COST = 340.0  # a kernel squares the total weight, and e^-708 is the least float
+
+
+class Graph(NamedTuple):
+    """The arcs of a batch that is not all chains. Their labels are in `Batch.labels`."""
+
+    offsets: np.ndarray  # int64[states + 1]
+    targets: np.ndarray  # int32[arcs], each above its source unless the piece is cyclic
+    weights: np.ndarray  # float64[arcs]
+    finals: np.ndarray  # float64[states]
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Each input is a sum of scaled pieces, each an acceptor that starts at its first state.
+
+    Without a `graph`, every piece is a chain of weight one: state s has a single arc to s + 1
+    labelled `labels[s]`, or is final and labelled END_ID.
+    """
+
+    table: SymbolTable  # in `sorted_symbols` order
+    labels: np.ndarray  # int32[arcs]
+    graph: Graph | None
+    bounds: np.ndarray  # int64[pieces + 1], the first state of each piece
+    scales: np.ndarray  # float64[pieces]
+    cyclic: np.ndarray  # bool[pieces]
+    first_pieces: np.ndarray  # int64[inputs + 1]
+
+    def __post_init__(self) -> None:
+        if self.num_states > MAX_STATES:
+            raise SizeLimitError(
+                f"{self.num_states:,} symbols are too many to hold at once (the limit is "
+                f"{MAX_STATES:,}); pass the inputs in parts"
+            )
+
+    @classmethod
+    def from_chains(cls, table: SymbolTable, labels: np.ndarray, lengths: np.ndarray) -> Batch:
+        """`labels` holds each chain's ids followed by END_ID."""
+        count = len(lengths)
+        bounds = running_total(lengths + 1)
+        no_cycles = np.zeros(count, bool)
+        return cls(table, labels, None, bounds, np.ones(count), no_cycles, np.arange(count + 1))
+
+    @classmethod
+    def from_acceptor(cls, acceptor: Fst) -> Batch:
+        """A batch of one, whose table is not yet sorted: pass it through `concatenate`."""
+        if not acceptor.is_acceptor:
+            raise ValueError("it is a transducer; make it an acceptor with .project('output')")
+        if acceptor.has_wildcards:
+            raise ValueError("it has wildcards; spell them out with .expand(alphabet)")
+        fst, scale = _real_and_scale(acceptor.trim())
+        if fst.num_states == 0:
+            return replace(cls.from_chains(fst._table, _ints([END_ID]), _ints([0])), scales=scale)
+        order = topological_order(fst)
+        cyclic = order is None
+        if order is None:
+            order = np.roll(np.arange(fst.num_states), -fst._start)
+        rank = np.empty(len(order), np.int32)
+        rank[order] = np.arange(len(order))
+        arcs, offsets = gather_ranges(fst._offsets, order)
+        graph = Graph(offsets, rank[fst._targets[arcs]], fst._weights[arcs], fst._finals[order])
+        bounds = np.array([0, len(order)])
+        labels = fst._ilabels[arcs]
+        return cls(fst._table, labels, graph, bounds, scale, np.array([cyclic]), np.arange(2))
+
+    @classmethod
+    def concatenate(cls, batches: Sequence[Batch]) -> Batch:
+        """The inputs of all `batches` over one sorted table."""
+        tables = {id(b.table): b.table for b in batches}
+        table = SymbolTable(sorted_symbols(s for t in tables.values() for s in t.symbols))
+        id_maps = {key: id_map(old.symbols, table) for key, old in tables.items()}
+        bounds = running_total(np.concatenate([np.diff(b.bounds) for b in batches]))
+        graph = None
+        if any(b.graph is not None for b in batches):
+            batches = [b.with_graph() for b in batches]
+            graphs = [b.graph for b in batches if b.graph is not None]
+            shifts = running_total([b.num_states for b in batches]).tolist()
+            graph = Graph(
+                running_total(np.concatenate([np.diff(g.offsets) for g in graphs])),
+                np.concatenate([g.targets + s for g, s in zip(graphs, shifts, strict=False)]),
+                np.concatenate([g.weights for g in graphs]),
+                np.concatenate([g.finals for g in graphs]),
+            )
+        return cls(
+            table,
+            np.concatenate([id_maps[id(b.table)][b.labels] for b in batches]),
+            graph,
+            bounds,
+            np.concatenate([b.scales for b in batches]),
+            np.concatenate([b.cyclic for b in batches]),
+            running_total(np.concatenate([np.diff(b.first_pieces) for b in batches])),
+        )
+
+    def __len__(self) -> int:
+        return len(self.first_pieces) - 1
+
+    @property
+    def num_states(self) -> int:
+        return int(self.bounds[-1])
+
+    @property
+    def input_bounds(self) -> np.ndarray:
+        """The first state of each input, and then the number of states."""
+        return self.bounds[self.first_pieces]
+
+    @property
+    def owners(self) -> np.ndarray:
+        """The input that each piece belongs to."""
+        return np.repeat(np.arange(len(self)), np.diff(self.first_pieces))
+
+    def take(self, inputs: np.ndarray) -> Batch:
+        """The given inputs, in the given order."""
+        pieces, first_pieces = gather_ranges(self.first_pieces, inputs)
+        states, bounds = gather_ranges(self.bounds, pieces)
+        arcs, graph = states, None
+        if self.graph is not None:
+            arcs, offsets = gather_ranges(self.graph.offsets, states)
+            shifts = np.repeat(np.arange(len(states)) - states, np.diff(offsets))
+            targets = _ints(self.graph.targets[arcs] + shifts)
+            graph = Graph(offsets, targets, self.graph.weights[arcs], self.graph.finals[states])
+        scales, cyclic = self.scales[pieces], self.cyclic[pieces]
+        return Batch(self.table, self.labels[arcs], graph, bounds, scales, cyclic, first_pieces)
+
+    def renamed(self, symbols: Sequence[Symbol]) -> Batch:
+        """The same arcs with the table's symbols replaced, in order, by `symbols`."""
+        table = SymbolTable(sorted_symbols(symbols))
+        return replace(self, table=table, labels=id_map(symbols, table)[self.labels])
+
+    def with_graph(self) -> Batch:
+        """The same inputs with their arcs spelt out."""
+        if self.graph is not None:
+            return self
+        is_arc = self.labels != END_ID
+        targets = _ints(np.flatnonzero(is_arc) + 1)
+        graph = Graph(running_total(is_arc), targets, np.ones(len(targets)), 1.0 - is_arc)
+        return replace(self, labels=self.labels[is_arc], graph=graph)
+
+    def reversed(self) -> Batch:
+        """Every input read backwards."""
+        if self.graph is not None:
+            acceptors = (self.acceptor(i).reverse() for i in range(len(self)))
+            return Batch.concatenate([Batch.from_acceptor(a) for a in acceptors])
+        mirror = np.repeat(self.bounds[:-1] + self.bounds[1:] - 2, np.diff(self.bounds))
+        mirror -= np.arange(self.num_states)
+        mirror[self.bounds[1:] - 1] = self.bounds[1:] - 1
+        return replace(self, labels=self.labels[mirror])
+
+    def acceptor(self, index: int) -> Fst:
+        """One input as a machine in the real semiring."""
+        one = self.take(np.array([index]))
+        pieces = replace(one, first_pieces=np.arange(len(one.scales) + 1))
+        machines = []
+        for piece, scale in enumerate(pieces.scales):
+            part = pieces.take(np.array([piece])).with_graph()
+            assert part.graph is not None
+            offsets, targets, weights, finals = part.graph
+            labels = part.labels
+            machines.append(
+                Fst._trusted(
+                    offsets, labels, labels, targets, weights, finals * scale, 0, self.table, REAL
+                )
+            )
+        return machines[0] if len(machines) == 1 else union(*machines)
+
+
+def sorted_symbols(symbols: Iterable[Symbol]) -> list[Symbol]:
+    """The distinct symbols in the one order that every batch and feature space shares."""
+    distinct = set(symbols)
+    return [
+        *sorted(s for s in distinct if isinstance(s, int)),
+        *sorted(s for s in distinct if isinstance(s, str)),
+        *sorted((s for s in distinct if isinstance(s, Mark)), key=lambda mark: mark.name),
+    ]
+
+
+def id_map(symbols: Iterable[Symbol], table: SymbolTable) -> np.ndarray:
+    """For a table that lists `symbols`, each id's counterpart in `table`, or -1."""
+    return _ints([*range(FIRST_SYMBOL_ID), *map(table.id_of, symbols)])
+
+
+def running_total(sizes: np.ndarray | Sequence[int]) -> np.ndarray:
+    """Offsets of consecutive ranges of the given sizes."""
+    offsets = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=offsets[1:])
+    return offsets
+
+
+def gather_ranges(offsets: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The members of the chosen ranges, and the offsets of those ranges once packed together."""
+    sizes = offsets[chosen + 1] - offsets[chosen]
+    packed = running_total(sizes)
+    return np.repeat(offsets[chosen] - packed[:-1], sizes) + np.arange(packed[-1]), packed
+
+
+def _real_and_scale(fst: Fst) -> tuple[Fst, np.ndarray]:
+    """Real weights for a trim acceptor, and the factor taken out of them to keep them in range."""
+    if fst.num_states == 0:
+        return fst, np.zeros(1)
+    if fst.semiring not in (LOG, TROPICAL):
+        return fst.to_semiring(REAL), np.ones(1)
+    fst = fst.to_semiring(LOG)
+    try:
+        remaining = np.asarray(shortest_distance(fst, reverse=True))
+    except DivergenceError:  # a kernel that damps long strings may still converge on it
+        return fst.to_semiring(REAL), np.ones(1)
+    total = remaining[fst._start]
+    if abs(total) > MAX_TOTAL_COST:
+        raise ValueError(
+            f"its total weight is e^{-total:.6g}, out of a kernel's range; normalise it, by "
+            "reading it with posteriors=True or with wfst.push_weights"
+        )
+    weights = np.exp(remaining[fst._sources()] - fst._weights - remaining[fst._targets])
+    finals = np.exp(remaining - fst._finals)
+    return fst._replace(weights=weights, finals=finals, semiring=REAL), np.exp([-total])
+
+
+def _ints(values: object) -> np.ndarray:
+    return np.asarray(values, dtype=np.int32)
