@@ -1,0 +1,154 @@
+"""How work is carried out: by which route, on how many threads, within how much memory."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import math
+import re
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any, TypeVar
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from svm.validation import thread_count
+from wfst import SizeLimitError
+
+from .checks import check_choice
+
+ROUTES = ("auto", "features", "pairwise", "reference")
+DEFAULT_MEMORY = "2GB"  # fixed, so that the same data gives the same model on any machine
+_UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class _Worker(threading.local):
+    stop: threading.Event | None = None
+
+
+_worker = _Worker()
+
+
+@dataclass(frozen=True)
+class Run:
+    """Settings that change how a result is reached, never the result."""
+
+    route: str
+    threads: int
+    memory: int
+
+    @classmethod
+    def of(
+        cls, route: str = "auto", n_jobs: int | None = 1, memory: int | str = DEFAULT_MEMORY
+    ) -> Run:
+        check_choice("route", route, ROUTES)
+        return cls(route, thread_count(n_jobs), parse_size(memory))
+
+    @property
+    def serial(self) -> Run:
+        return replace(self, threads=1)
+
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """Results in order. Few are computed ahead, which bounds memory."""
+        if self.threads == 1:
+            yield from map(function, items)
+            return
+        stop = threading.Event()
+        pending: deque[Future[Result]] = deque()
+        with ThreadPoolExecutor(
+            self.threads, initializer=setattr, initargs=(_worker, "stop", stop)
+        ) as pool:
+            try:
+                for item in items:
+                    pending.append(pool.submit(function, item))
+                    if len(pending) > 2 * self.threads:
+                        yield pending.popleft().result()
+                while pending:
+                    yield pending.popleft().result()
+            finally:
+                stop.set()
+                pool.shutdown(cancel_futures=True)
+
+    def each(self, function: Callable[[Item], Any], items: Iterable[Item]) -> None:
+        deque(self.map(function, items), maxlen=0)
+
+    def require(self, size: float, what: str, remedy: str = "") -> None:
+        """Refuse work that needs more than the budget, before it starts."""
+        if size > self.memory:
+            raise SizeLimitError(
+                f"{what} needs {format_size(size)}, over the memory budget of "
+                f"{format_size(self.memory)}; raise it with memory='{math.ceil(size / 1e9)}GB' "
+                f"(--memory){remedy and ', or ' + remedy}"
+            )
+
+
+def checkpoint() -> None:
+    """Long tasks call this often: Ctrl-C reaches only the main thread, which must stop the rest."""
+    if _worker.stop is not None and _worker.stop.is_set():
+        raise CancelledError
+
+
+def spans(offsets: np.ndarray, size: float) -> list[tuple[int, int]]:
+    """Split items, given their cumulative sizes from zero, into runs of about `size`."""
+    marks = np.arange(size, offsets[-1], max(size, 1))
+    cuts = np.unique([0, *np.searchsorted(offsets, marks), len(offsets) - 1]).tolist()
+    return list(itertools.pairwise(cuts))
+
+
+def parse_size(memory: int | str) -> int:
+    """Bytes, from a number or from text such as "500MB"."""
+    pattern = r"(\d{1,18}(?:\.\d+)?) ?([kmgt]?)b?"
+    if isinstance(memory, str) and (match := re.fullmatch(pattern, memory.strip().lower())):
+        size = float(match[1]) * _UNITS[match[2]]
+    else:
+        size = float(memory) if isinstance(memory, Real) and not isinstance(memory, bool) else 0
+    if not 1 <= size < math.inf:
+        raise ValueError(f"memory must be a number of bytes or a size like '4GB', got {memory!r}")
+    return int(size)
+
+
+def format_size(size: float) -> str:
+    prefix = max((p for p in _UNITS if _UNITS[p] <= size), key=_UNITS.__getitem__, default="")
+    return f"{size / _UNITS[prefix]:.3g} {prefix.upper()}B"
+
+
+class _SerialBlas:
+    """Our threads each call BLAS, which must not start threads of its own.
+
+    The limit is global to the process, so the last of several callers restores it.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._users = 0
+        self._limiter: Any = None
+
+    @functools.cached_property
+    def _controller(self) -> ThreadpoolController:
+        return ThreadpoolController()
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        with self._lock:
+            if self._users == 0:
+                self._limiter = self._controller.limit(limits=1, user_api="blas")
+            self._users += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._users -= 1
+                if self._users == 0:
+                    self._limiter.restore_original_limits()
+
+
+serial_blas = _SerialBlas()

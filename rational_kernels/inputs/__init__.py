@@ -1,0 +1,1 @@
+"""From text, tokens and acceptors to one batch."""

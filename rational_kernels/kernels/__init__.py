@@ -1,0 +1,1 @@
+"""The kernel interface, its algebra and the catalogue."""

@@ -1,0 +1,220 @@
+"""Sums, multiples and normalisation: the operations that keep a kernel's features explicit."""
+
+from __future__ import annotations
+
+import copy
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from wfst import EPSILON, Fst, Mark, remove_epsilon, union
+from wfst.jit import jit
+
+from ..checks import check_number
+from ..execution import Run
+from ..inputs.collection import Inputs
+from .base import Kernel
+from .factored import FactoredKernel
+
+_ROWS_PER_TASK = 256
+
+
+def check_kernel(name: str, value: Any) -> None:
+    if not isinstance(value, Kernel):
+        raise TypeError(f"{name} must be a kernel, such as rk.NGram(3), got {value!r:.60}")
+
+
+@dataclass(eq=False, repr=False)
+class Combination(Kernel):
+    """Several named kernels, whose parameters are reached as `name__parameter`."""
+
+    kernels: Sequence[tuple[str, Kernel]]
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        params: dict[str, Any] = super().get_params(deep=False)
+        for name, kernel in self.kernels if deep else ():
+            params[name] = kernel
+            params |= {f"{name}__{key}": value for key, value in kernel.get_params().items()}
+        return params
+
+    def set_params(self, **params: Any) -> Self:
+        self.kernels = params.pop("kernels", self.kernels)
+        if any(name in params for name, _ in self.kernels):
+            self.kernels = [(name, params.pop(name, kernel)) for name, kernel in self.kernels]
+        return super().set_params(**params)
+
+    def _validate(self) -> None:
+        pairs = self.kernels if isinstance(self.kernels, list | tuple) else ()
+        if not pairs or not all(isinstance(p, list | tuple) and len(p) == 2 for p in pairs):
+            raise ValueError(f"kernels must be a list of (name, kernel), got {self.kernels!r:.60}")
+        taken = set(self._get_param_names())
+        for name, kernel in pairs:
+            if not isinstance(name, str) or not name or "__" in name or name in taken:
+                raise ValueError(f"each kernel needs a name of its own without '__', got {name!r}")
+            check_kernel(repr(name), kernel)
+            taken.add(name)
+
+    def _parts(self) -> list[Kernel]:
+        return [kernel for _, kernel in self.kernels]
+
+
+def with_distinct_names(pairs: Sequence[tuple[str, Kernel]]) -> list[tuple[str, Kernel]]:
+    """Repeats of a name become name2, name3 and so on. A repeated kernel is copied, so that
+    setting one term's parameter cannot reach another."""
+    named: dict[str, Kernel] = {}
+    for name, kernel in pairs:
+        candidates = (f"{name}{number if number > 1 else ''}" for number in itertools.count(1))
+        repeated = any(kernel is other for other in named.values())
+        named[next(c for c in candidates if c not in named)] = (
+            copy.deepcopy(kernel) if repeated else kernel
+        )
+    return list(named.items())
+
+
+@dataclass(eq=False, repr=False)
+class Sum(Combination):
+    """Σ weight × kernel, with non-negative weights. This is what `+` and `2 * k` build."""
+
+    _: KW_ONLY
+    weights: Sequence[float] | None = None
+
+    _name = "sum"
+
+    @staticmethod
+    def _of(terms: Sequence[tuple[float, Kernel]]) -> Sum:
+        """One flat sum, even where the terms are sums."""
+        pairs, weights = [], []
+        for factor, kernel in terms:
+            _check_weight(factor)
+            term = kernel if type(kernel) is Sum else Sum([(kernel._name, kernel)])
+            pairs += term.kernels
+            weights += [factor * weight for weight in term._weights]
+        return Sum(with_distinct_names(pairs), weights=None if set(weights) == {1} else weights)
+
+    @property
+    def transducer(self) -> Fst:
+        """T such that the sum is T ∘ T⁻¹. Each term first writes its name, to keep them apart."""
+        branches, readings = [], set()
+        for (name, kernel), weight in zip(self.kernels, self._weights, strict=True):
+            if not (
+                isinstance(kernel, Sum)
+                or (isinstance(kernel, FactoredKernel) and kernel._is_rational)
+            ):
+                raise AttributeError(f"the term {name!r} is not a raw T∘T⁻¹, so the sum has no T")
+            readings |= {leaf._preprocessing for _, leaf in kernel._leaves() or ()}
+            tag = Fst.from_arcs([(0, 1, EPSILON, Mark(name), math.sqrt(weight))], finals=[1])
+            branches.append(
+                tag + (kernel.transducer if isinstance(kernel, Sum) else kernel._machine)
+            )
+        if len(readings) > 1:
+            raise AttributeError("the terms read their inputs differently, so the sum has no T")
+        return remove_epsilon(union(*branches)).trim()
+
+    @property
+    def _weights(self) -> list[float]:
+        return [1.0] * len(self.kernels) if self.weights is None else [*map(float, self.weights)]
+
+    def _validate(self) -> None:
+        super()._validate()
+        if self.weights is not None:
+            if np.ndim(self.weights) != 1 or len(self.weights) != len(self.kernels):
+                raise ValueError(f"expected {len(self.kernels)} weights, got {self.weights!r:.60}")
+            for weight in self.weights:
+                _check_weight(weight)
+
+    def _gram(self, x: Inputs, y: Inputs | None, run: Run) -> np.ndarray:
+        total = None
+        for kernel, weight in zip(self._parts(), self._weights, strict=True):
+            if weight:
+                term = kernel._gram(x, y, run)
+                if weight != 1:
+                    term *= weight
+                total = term if total is None else np.add(total, term, out=total)
+                del term  # before the next is made
+        return np.zeros((len(x), len(x if y is None else y))) if total is None else total
+
+    def _diagonal(self, x: Inputs, run: Run) -> np.ndarray:
+        terms = zip(self._parts(), self._weights, strict=True)
+        return sum((w * k._diagonal(x, run) for k, w in terms if w), np.zeros(len(x)))
+
+    def _leaves(self) -> list[tuple[str, FactoredKernel]] | None:
+        leaves = []
+        for name, kernel in self.kernels:
+            if (own := kernel._leaves()) is None:
+                return None
+            leaves += [(f"{name}__{inner}" if inner else name, leaf) for inner, leaf in own]
+        return leaves
+
+    def _leaf_scales(self, diagonals: np.ndarray) -> np.ndarray:
+        ends = np.cumsum([len(kernel._leaves() or ()) for kernel in self._parts()])
+        terms = zip(self._parts(), self._weights, np.split(diagonals, ends[:-1]), strict=True)
+        return np.concatenate([math.sqrt(w) * k._leaf_scales(own) for k, w, own in terms])
+
+
+def _check_weight(weight: Any) -> None:
+    if check_number("a kernel's weight", weight) < 0:
+        raise ValueError(
+            f"a kernel's weight must be at least 0, got {weight}: a negative multiple would not "
+            "be positive definite"
+        )
+
+
+@dataclass(eq=False, repr=False)
+class Normalized(Kernel):
+    """K(x, y) / √(K(x, x) K(y, y)), and 0 where either of those is 0."""
+
+    kernel: Kernel
+
+    _name = "normalized"
+
+    def normalized(self) -> Kernel:
+        return self
+
+    def _validate(self) -> None:
+        check_kernel("kernel", self.kernel)
+
+    def _parts(self) -> list[Kernel]:
+        return [self.kernel]
+
+    def _gram(self, x: Inputs, y: Inputs | None, run: Run) -> np.ndarray:
+        matrix = self.kernel._gram(x, y, run)
+        if y is None:
+            rows = columns = _inverse_roots(matrix.diagonal())
+        else:
+            rows, columns = (_inverse_roots(self.kernel._diagonal(z, run)) for z in (x, y))
+        parts = (slice(low, low + _ROWS_PER_TASK) for low in range(0, len(x), _ROWS_PER_TASK))
+        run.each(lambda part: _scale(matrix[part], rows[part], columns), parts)
+        if y is None:
+            np.fill_diagonal(matrix, rows > 0)
+        return matrix
+
+    def _diagonal(self, x: Inputs, run: Run) -> np.ndarray:
+        return (_inverse_roots(self.kernel._diagonal(x, run)) > 0) * 1.0
+
+    def _leaves(self) -> list[tuple[str, FactoredKernel]] | None:
+        return self.kernel._leaves()
+
+    def _leaf_scales(self, diagonals: np.ndarray) -> np.ndarray:
+        scales = self.kernel._leaf_scales(diagonals)
+        return scales * _inverse_roots((scales**2 * diagonals).sum(axis=0))
+
+
+def _inverse_roots(diagonal: np.ndarray) -> np.ndarray:
+    # Signed weights that cancel can leave a rounding error below zero.
+    if diagonal.min(initial=0) < -1e-12 * max(1.0, diagonal.max(initial=0)):
+        raise ValueError(
+            f"K(x, x) is {diagonal.min():.6g} for input {diagonal.argmin()}, so the kernel is not "
+            "positive definite and cannot be normalised; use normalize=False"
+        )
+    return np.where(diagonal > 0, np.where(diagonal > 0, diagonal, 1.0) ** -0.5, 0.0)
+
+
+@jit(_nrt=False)
+def _scale(matrix: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> None:
+    for i in range(len(rows)):
+        for j in range(len(columns)):
+            matrix[i, j] *= rows[i] * columns[j]  # in this order, symmetry is exact

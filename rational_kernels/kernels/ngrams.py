@@ -1,0 +1,77 @@
+"""Counts of n-grams, contiguous or with gaps."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from wfst import ANY, EPSILON, SAME, Fst
+
+from ..checks import check_int, check_lengths, check_number
+from .factored import CatalogueKernel
+
+
+def windowed(arcs: list[tuple[Any, ...]], start: Any, end: Any) -> Fst:
+    """Skip, follow `arcs` from `start` to `end`, skip. States may have any hashable names."""
+    numbers = {start: 0}
+    for source, target, *_ in arcs:
+        for state in (source, target):
+            if state != end:
+                numbers.setdefault(state, len(numbers))
+    last = numbers[end] = len(numbers)
+    inner = [(numbers[source], numbers[target], *rest) for source, target, *rest in arcs]
+    skips = [(state, state, ANY, EPSILON, 1.0) for state in (0, last)]
+    return Fst.from_arcs([skips[0], *inner, skips[1]], finals=[last])
+
+
+def after_symbol(count: int, shortest: int, longest: int) -> list[Any]:
+    """Where an n-gram may go once it has `count` symbols: on, to the end, or both."""
+    return [count] * (count < longest) + ["end"] * (count >= shortest)
+
+
+@dataclass(eq=False, repr=False)
+class NGram(CatalogueKernel):
+    """Counts of every run of n symbols (the spectrum kernel). n may be (shortest, longest)."""
+
+    n: int | tuple[int, int] = 3
+
+    _name = "ngram"
+
+    def _build(self) -> Fst:
+        shortest, longest = check_lengths("n", self.n)
+        copies = [
+            (count - 1, target, SAME, SAME, 1.0)
+            for count in range(1, longest + 1)
+            for target in after_symbol(count, shortest, longest)
+        ]
+        return windowed(copies, 0, "end")
+
+
+@dataclass(eq=False, repr=False)
+class GappyNGram(CatalogueKernel):
+    """N-grams whose symbols need not be adjacent, each skipped symbol costing a factor `decay`.
+
+    max_gap: the most symbols skipped between two neighbours. With None there is no limit, and the
+        features of a long text are many.
+    """
+
+    n: int | tuple[int, int] = 2
+    _: KW_ONLY
+    decay: float = 0.5
+    max_gap: int | None = None
+
+    _name = "gappy"
+
+    def _build(self) -> Fst:
+        shortest, longest = check_lengths("n", self.n)
+        decay = check_number("decay", self.decay, least=0)
+        widest = 0 if self.max_gap is None else check_int("max_gap", self.max_gap, 0, 100)
+        arcs: list[tuple[Any, ...]] = []
+        for count in range(longest):
+            for gap in range(widest + 1 if count else 1):
+                here = (count, gap)
+                for target in after_symbol(count + 1, shortest, longest):
+                    arcs.append((here, "end" if target == "end" else (target, 0), SAME, SAME, 1.0))
+                if count and self.max_gap is None:
+                    arcs.append((here, here, ANY, EPSILON, decay))
+                elif count and gap < widest:
+                    arcs.append((here, (count, gap + 1), ANY, EPSILON, decay))
+        return windowed(arcs, (0, 0), "end")

@@ -1,0 +1,24 @@
+"""The rule for unknown letters, applied to any transducer."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from wfst import ANY, SAME, Fst
+
+
+def restrict_to_letters(transducer: Fst, letters: Sequence[str]) -> Fst:
+    """Spell out the arcs that copy or write any symbol. Arcs that skip one still skip any."""
+    arcs: list[tuple[Any, ...]] = []
+    changed = False
+    for source, target, read, written, weight in transducer.arcs():
+        if written is SAME:
+            pairs: list[tuple[Any, Any]] = [(letter, letter) for letter in letters]
+        elif written is ANY:
+            pairs = [(a, b) for a in (letters if read is ANY else [read]) for b in letters]
+        else:
+            pairs = [(read, written)]
+        changed |= written is SAME or written is ANY
+        arcs += [(source, target, a, b, weight) for a, b in pairs]
+    if not changed:
+        return transducer
+    return Fst.from_arcs(arcs, start=transducer.start, finals=transducer.finals)

@@ -1,0 +1,1 @@
+"""The ways from a transducer and batches of inputs to kernel values."""

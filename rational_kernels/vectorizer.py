@@ -1,0 +1,61 @@
+"""A kernel's features as a scikit-learn transformer."""
+
+from typing import Any, Self
+
+import numpy as np
+import scipy.sparse
+from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from .execution import DEFAULT_MEMORY, Run
+from .feature_map import FeatureMap
+from .inputs.collection import as_inputs
+from .kernels.algebra import check_kernel
+from .kernels.base import Kernel
+
+
+class SequenceVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
+    """The sparse matrix Φ with ΦΦᵀ = K, over the features seen in `fit`, in sorted order.
+
+    `transform` drops other features only after they have counted in any normalisation, so its
+    product with the training matrix is exactly the kernel.
+    """
+
+    def __init__(
+        self, kernel: Kernel, *, n_jobs: int | None = 1, memory: int | str = DEFAULT_MEMORY
+    ) -> None:
+        self.kernel, self.n_jobs, self.memory = kernel, n_jobs, memory
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self.fit_transform(X, y)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> scipy.sparse.csr_array:
+        check_kernel("kernel", self.kernel)
+        x, run, kernel = as_inputs(X), self._run(), clone(self.kernel)
+        features = FeatureMap(kernel)
+        kernel._fit(x, y, run)
+        self._spaces, matrix = features.matrix(x, run)
+        self.kernel_, self._kinds = kernel, features.kinds(x)
+        return matrix
+
+    def transform(self, X: Any) -> scipy.sparse.csr_array:
+        check_is_fitted(self)
+        x, features = as_inputs(X), FeatureMap(self.kernel_)
+        features.check_kinds(x, self._kinds)
+        return features.matrix(x, self._run(), self._spaces).matrix
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        check_is_fitted(self)
+        features = FeatureMap(self.kernel_)
+        names = [n for leaf, space in enumerate(self._spaces) for n in features.names(leaf, space)]
+        return np.array(names, dtype=object)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        return tags
+
+    def _run(self) -> Run:
+        return Run.of("features", self.n_jobs, self.memory)
