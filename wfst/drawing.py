@@ -52,12 +52,12 @@ def to_dot(
             f"{len(arcs):,} of {fst.num_arcs:,} arcs)"
         )
     graph = graphviz.Digraph(
-        graph_attr={"rankdir": "LR", "labelloc": "t", "fontname": _FONT, "pad": "0.15"},
+        graph_attr={"rankdir": "LR", "labelloc": "t", "fontname": _FONT, "nodesep": "0.35"},
         node_attr={"shape": "circle", "fontname": _FONT, "fontsize": "12", "margin": "0.03"},
         edge_attr={"fontname": _FONT, "fontsize": "12", "arrowsize": "0.7"},
     )
     if caption:
-        graph.attr(label=_dot_text([_visible(line) for line in caption]))
+        graph.attr(label=_dot_text([*map(_visible, caption), "", ""]))  # ends in a blank line
 
     sources = np.searchsorted(fst._offsets, arcs, side="right") - 1
     undrawn = np.diff(fst._offsets) - np.bincount(sources, minlength=fst.num_states)

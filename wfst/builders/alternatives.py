@@ -129,7 +129,7 @@ def _distribution(
     for alternative, weight in rows:
         if not isinstance(weight, Real):
             raise TypeError(f"{what}: the weight of {alternative!r} is {weight!r}, not a number")
-        if not (weight > -math.inf if are_costs else 0 <= weight < math.inf):
+        if not (float(weight) > -math.inf if are_costs else 0 <= float(weight) < math.inf):
             expected = "a cost" if are_costs else "a probability; semiring=LOG takes costs (−ln p)"
             raise ValueError(f"{what}: the weight {weight} of {alternative!r} is not {expected}")
     possible = [(item, float(weight)) for item, weight in rows if weight != semiring.zero]

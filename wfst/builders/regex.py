@@ -94,7 +94,7 @@ class _Automaton:
         if isinstance(node, OneOf):
             return self.add_state([then], node.labels)
         if isinstance(node, Alternation):
-            return self.add_state([self.build(option, then) for option in node.options])
+            return self.add_state([self.build(option, then) for option in node.options[::-1]])
         entry = then
         if isinstance(node, Concatenation):
             for part in reversed(node.parts):
@@ -127,7 +127,7 @@ class _Automaton:
         return self.closures[states]
 
     def moves(self, states: _States) -> defaultdict[Label, list[int]]:
-        moves = defaultdict(list)
+        moves: defaultdict[Label, list[int]] = defaultdict(list)
         for state in sorted(states, reverse=True):  # states are numbered right to left
             self.spend(len(self.labels[state]))
             for label in self.labels[state]:
