@@ -86,8 +86,8 @@ class KernelMachine(Machine):
         super()._keep(solution, X)
         self.support_, self.dual_coef_ = solution.support, solution.dual_coef
         self.support_vectors_ = None if self.kernel_ is None else _safe_indexing(X, self.support_)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            self.margin_ = 1 / np.sqrt(solution.squared_norm)
+        squares = solution.squared_norm
+        self.margin_ = np.array([square**-0.5 if square > 0 else np.inf for square in squares])
 
     def _raw_scores(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "dual_coef_")

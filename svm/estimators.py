@@ -4,9 +4,9 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import ClassifierMixin, OutlierMixin, RegressorMixin
+from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import check_is_fitted
 
 from svm import problems
 from svm.base import KernelMachine, LinearMachine
@@ -33,7 +33,7 @@ class _Classifier(ClassifierMixin):
         options = {"C": bounds, "multi_class": self.multi_class, **self._options()}
         self._keep(problems.classify(*task, **options), X)
         self.classes_, self._multi_class = classes, self.multi_class
-        vars(self).pop("_calibration", None)
+        self._calibration: list[float] | None = None
         if self.probability:
             self._calibration = calibrate(held_out_scores(*task, **options), codes, weights)
         return self
@@ -49,8 +49,10 @@ class _Classifier(ClassifierMixin):
     @available_if(_has_probabilities)
     def predict_proba(self, X: Any) -> np.ndarray:
         """A column for each class. The largest in each row is that of `predict`."""
-        check_is_fitted(self, "_calibration", msg="fit this %(name)s with probability=True first")
-        return probabilities(self.decision_function(X), self._calibration)
+        scores = self.decision_function(X)
+        if self._calibration is None:
+            raise NotFittedError("predict_proba needs a model fitted with probability=True")
+        return probabilities(scores, self._calibration)
 
 
 class _Regressor(RegressorMixin):

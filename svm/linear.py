@@ -93,10 +93,10 @@ def solve(
             _sweep(*shared, lanes, order[part], margin, worst, keep[part])
         visits, sweeps = visits + len(order), sweeps + 1
         watch.update(worst.max())
-        if whole and (worst.max() <= tol or visits >= limit):
+        if whole and (worst.max() <= tol or visits + size > limit):
             break
         # Shrinking can be wrong, so a long run looks at every row again now and then.
-        overdue = visits - last_whole > 5 * size or sweeps > 100 or visits + size > limit
+        overdue = visits - last_whole > 5 * size or sweeps > 100 or visits + 2 * size > limit
         order = members.copy() if worst.max() <= tol or overdue else order[keep]
         margin = np.maximum(worst, tol)
 
@@ -250,8 +250,7 @@ def _row_operation(add: bool) -> Any:
 _dot, _add = _row_operation(add=False), _row_operation(add=True)
 
 
-@intrinsic
-def _prefetch(_: Any, array: Any, position: Any) -> Any:
+def _prefetch_operation(_: Any, array: Any, position: Any) -> Any:
     """Start loading `array.flat[position]`. A position beyond the end is harmless."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -262,3 +261,6 @@ def _prefetch(_: Any, array: Any, position: Any) -> Any:
         builder.call(prefetch, [address, *map(cgutils.int32_t, (0, 3, 1))])  # read, keep, data
 
     return types.void(array, types.int64), generate
+
+
+_prefetch: Any = intrinsic(_prefetch_operation)

@@ -10,7 +10,7 @@ _PAUSED, _OPTIMAL, _MISSED, _STALLED = range(4)
 _BETA, _GRADIENT, _LOWER, _UPPER, _DIAGONAL = range(5)  # the rows of a solver's state
 _LEAST_CURVATURE = 1e-12  # stands in where duplicates or an indefinite matrix leave none
 _BURST_STEPS, _BURST_WORK = 1000, 30_000_000  # between chances to shrink, report or be stopped
-_MAGNITUDE = 2**63 - 1
+_MAGNITUDE = np.int64(2**63 - 1)  # the bits of a float other than its sign
 
 
 def solve(
@@ -144,13 +144,13 @@ def _take_steps(
             least = min(least, key if beta[t] < upper[t] else _MAGNITUDE)
         if least == _MAGNITUDE:
             return _OPTIMAL, steps, i, j, 0.0
-        i = least & position
+        i = int(least & position)
         if slot[index[i]] < 0:
             return _MISSED, steps, i, i, violation
         touched[slot[index[i]]] = True
         row_i = _gather(store[slot[index[i]]], index, in_order, scratch[0])
 
-        origin, own, best, widest = gradient[i], diagonal[i], 0, 0
+        origin, own, best, widest = gradient[i], diagonal[i], np.int64(0), np.int64(0)
         for t in range(size):
             gap = gradient[t] - origin
             gap = gap if (beta[t] > lower[t]) & (gap > 0) else 0.0
@@ -158,7 +158,7 @@ def _take_steps(
             gain = np.float64(gap * gap / curvature).view(np.int64)
             best = max(best, (gain & ~position) | t)
             widest = max(widest, np.float64(gap).view(np.int64))
-        j, violation = best & position, np.int64(widest).view(np.float64)
+        j, violation = int(best & position), np.int64(widest).view(np.float64)
         if violation <= tol:
             return _OPTIMAL, steps, i, j, violation
         if slot[index[j]] < 0:
