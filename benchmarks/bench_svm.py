@@ -1,6 +1,7 @@
 """The solvers alone, against LIBSVM and LIBLINEAR as scikit-learn ships them."""
 
 import gzip
+from functools import partial
 
 import numpy as np
 import scipy.sparse
@@ -11,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer
 
 import svm
-from benchmarks.harness import compare, data, measure
+from benchmarks.harness import compare, data, measure, report
 
 
 def ngrams(n):
@@ -68,20 +69,14 @@ def linear():
     vectorizer = ngrams(4)
     X, test_X = vectorizer.fit_transform(texts), vectorizer.transform(test_texts)
 
-    def agree(ours, theirs):
-        accuracies = ours.score(test_X, test_y), theirs.score(test_X, test_y)
-        print("emoji test accuracy: ours {:.4f}, LIBLINEAR {:.4f}".format(*accuracies))
-        np.testing.assert_allclose(*accuracies, atol=0.005)
-
+    svm.LinearSVC().fit(X[:100], y[:100])  # compiles
     for tol in (1e-2, 1e-4):  # our default and theirs, each given to both sides
-        compare(
-            f"LinearSVC, emoji 4-grams, tol={tol:g}",
-            lambda tol=tol: svm.LinearSVC(tol=tol).fit(X, y),
-            lambda tol=tol: sklearn.svm.LinearSVC(tol=tol, dual=True, random_state=0).fit(X, y),
-            agree,
-            peer_name="LIBLINEAR",
-            repeats=1,
-        )
+        models = svm.LinearSVC(tol=tol), sklearn.svm.LinearSVC(tol=tol, dual=True, random_state=0)
+        runs = [measure(partial(model.fit, X, y), repeats=1) for model in models]
+        ours, theirs = (model.score(test_X, test_y) for model in models)
+        np.testing.assert_allclose(ours, theirs, atol=0.005)
+        report(f"LinearSVC, emoji 4-grams, tol={tol:g}", *runs, peer_name="LIBLINEAR")
+        print(f"  test accuracy: ours {ours:.4f}, LIBLINEAR {theirs:.4f}")
 
 
 def scale(n_rows, width=100, n_features=4**8):
@@ -94,7 +89,7 @@ def scale(n_rows, width=100, n_features=4**8):
     for loss in ("squared_hinge", "hinge"):
         model = svm.LinearSVC(loss=loss)
         model.fit(X[:100], y[:100])  # compiles
-        run = measure(lambda model=model: model.fit(X, y), repeats=1)
+        run = measure(partial(model.fit, X, y), repeats=1)
         print(f"{loss}, {n_rows:,} simulated rows: {run}, {model.n_iter_} passes", flush=True)
 
 

@@ -1,5 +1,6 @@
 """How an estimator turns its inputs into a design for a solver, and later into raw scores."""
 
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,10 @@ from sklearn.utils import Tags, _safe_indexing, gen_batches
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from svm.budget import choose_solver
+from svm.budget import DEFAULT_MEMORY, choose_solver
 from svm.linear import SparseFeatures
 from svm.rows import GramMatrix, KernelRows, Rows, kernel_block
-from svm.training import Solution
+from svm.training import LINEAR_TOL, SMO_TOL, Solution
 from svm.validation import check_finite_gram, check_parameters, count_inputs
 
 _BLOCK_BYTES = 128_000_000  # kernel values held at once while predicting
@@ -41,9 +42,12 @@ class Machine(BaseEstimator):
         self.n_iter_ = int(solution.n_iter.max())
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class KernelMachine(Machine):
-    kernel: Any
-    memory: float
+    kernel: Any = field(default="precomputed", kw_only=False)
+    tol: float = SMO_TOL
+    max_iter: int | None = None
+    memory: float = DEFAULT_MEMORY
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -108,8 +112,11 @@ class KernelMachine(Machine):
         return block
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class LinearMachine(Machine):
-    loss: str
+    loss: str = "hinge"
+    tol: float = LINEAR_TOL
+    max_iter: int | None = None
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -1,5 +1,6 @@
 """The scikit-learn estimators. docs/svm.md lists their parameters and fitted attributes."""
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -10,9 +11,8 @@ from sklearn.utils.metaestimators import available_if
 
 from svm import problems
 from svm.base import KernelMachine, LinearMachine
-from svm.budget import DEFAULT_MEMORY
 from svm.calibration import calibrate, held_out_scores, probabilities
-from svm.training import LINEAR_TOL, SMO_TOL, Solution
+from svm.training import SMO_TOL, Solution
 from svm.validation import check_targets, encode_labels, sample_weights, weigh_classes
 
 
@@ -22,7 +22,14 @@ def _has_probabilities(estimator: Any) -> bool:
     return True
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class _Classifier(ClassifierMixin):
+    C: float = 1.0
+    class_weight: Any = None
+    multi_class: str = "ovr"
+    probability: bool = False
+    n_jobs: int | None = None
+
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Train on inputs X with labels y. An input's weight multiplies its C."""
         X, n_samples = self._training_inputs(X)
@@ -55,7 +62,11 @@ class _Classifier(ClassifierMixin):
         return probabilities(scores, self._calibration)
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class _Regressor(RegressorMixin):
+    C: float = 1.0
+    epsilon: float = 0.1
+
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Train on inputs X with real targets y. An input's weight multiplies its C."""
         X, n_samples = self._training_inputs(X)
@@ -68,6 +79,7 @@ class _Regressor(RegressorMixin):
         return self._raw_scores(X)[:, 0]
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class SVC(_Classifier, KernelMachine):
     """Classification with a kernel: "precomputed", "linear", or an object with `gram`.
 
@@ -75,55 +87,17 @@ class SVC(_Classifier, KernelMachine):
     through a cache of that size. Time grows at least with the square of the number of inputs.
     """
 
-    def __init__(
-        self,
-        kernel: Any = "precomputed",
-        *,
-        C: float = 1.0,
-        class_weight: Any = None,
-        multi_class: str = "ovr",
-        probability: bool = False,
-        tol: float = SMO_TOL,
-        max_iter: int | None = None,
-        memory: float = DEFAULT_MEMORY,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.kernel, self.C, self.class_weight = kernel, C, class_weight
-        self.multi_class, self.probability = multi_class, probability
-        self.tol, self.max_iter, self.memory, self.n_jobs = tol, max_iter, memory, n_jobs
 
-
+@dataclass(kw_only=True, eq=False, repr=False)
 class SVR(_Regressor, KernelMachine):
     """Regression with a kernel, as for `SVC`. Errors up to `epsilon` cost nothing."""
 
-    def __init__(
-        self,
-        kernel: Any = "precomputed",
-        *,
-        C: float = 1.0,
-        epsilon: float = 0.1,
-        tol: float = SMO_TOL,
-        max_iter: int | None = None,
-        memory: float = DEFAULT_MEMORY,
-    ) -> None:
-        self.kernel, self.C, self.epsilon = kernel, C, epsilon
-        self.tol, self.max_iter, self.memory = tol, max_iter, memory
 
-
+@dataclass(kw_only=True, eq=False, repr=False)
 class OneClassSVM(OutlierMixin, KernelMachine):
     """Novelty detection with a kernel, leaving at most a share `nu` of the training set outside."""
 
-    def __init__(
-        self,
-        kernel: Any = "precomputed",
-        *,
-        nu: float = 0.5,
-        tol: float = SMO_TOL,
-        max_iter: int | None = None,
-        memory: float = DEFAULT_MEMORY,
-    ) -> None:
-        self.kernel, self.nu = kernel, nu
-        self.tol, self.max_iter, self.memory = tol, max_iter, memory
+    nu: float = 0.5
 
     def fit(self, X: Any, y: None = None, sample_weight: Any = None) -> Self:
         X, n_samples = self._training_inputs(X)
@@ -147,20 +121,11 @@ class OneClassSVM(OutlierMixin, KernelMachine):
         return np.where(self.decision_function(X) >= 0, 1, -1)
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class RankSVM(KernelMachine):
     """Pairwise ranking with a kernel. Time grows with the square of the number of pairs."""
 
-    def __init__(
-        self,
-        kernel: Any = "precomputed",
-        *,
-        C: float = 1.0,
-        tol: float = SMO_TOL,
-        max_iter: int | None = None,
-        memory: float = DEFAULT_MEMORY,
-    ) -> None:
-        self.kernel, self.C = kernel, C
-        self.tol, self.max_iter, self.memory = tol, max_iter, memory
+    C: float = 1.0
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -191,42 +156,19 @@ class RankSVM(KernelMachine):
         return float(1 + balance / counts.sum()) / 2
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class LinearSVC(_Classifier, LinearMachine):
     """Classification on feature vectors, in time linear in the number of non-zeros.
 
     Unlike in `SVC`, the bias is penalised, as the weight of a constant feature 1.
     """
 
-    def __init__(
-        self,
-        *,
-        C: float = 1.0,
-        loss: str = "squared_hinge",
-        class_weight: Any = None,
-        multi_class: str = "ovr",
-        probability: bool = False,
-        tol: float = LINEAR_TOL,
-        max_iter: int | None = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.C, self.loss, self.class_weight = C, loss, class_weight
-        self.multi_class, self.probability = multi_class, probability
-        self.tol, self.max_iter, self.n_jobs = tol, max_iter, n_jobs
+    loss: str = "squared_hinge"
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class LinearSVR(_Regressor, LinearMachine):
     """Regression on feature vectors. The bias is penalised for its distance from the mean of y."""
-
-    def __init__(
-        self,
-        *,
-        C: float = 1.0,
-        epsilon: float = 0.1,
-        loss: str = "hinge",
-        tol: float = LINEAR_TOL,
-        max_iter: int | None = None,
-    ) -> None:
-        self.C, self.epsilon, self.loss, self.tol, self.max_iter = C, epsilon, loss, tol, max_iter
 
     def _keep(self, solution: Solution, X: Any) -> None:
         super()._keep(solution, X)
