@@ -8,8 +8,9 @@ from typing import Any
 
 from rational_kernels.datasets.dataset import Dataset
 from rational_kernels.datasets.formats.folder import read_folder
-from rational_kernels.datasets.formats.registry import FORMATS, TABLE_DELIMITERS, read_file
+from rational_kernels.datasets.formats.registry import FORMAT_NAMES, read_file
 from rational_kernels.datasets.labels import class_names, targets
+from rational_kernels.datasets.lattices import LatticeLoader
 from rational_kernels.datasets.records import Column, Options, Record, log, shown, take
 from rational_kernels.datasets.review import review
 from rational_kernels.datasets.side_files import attach
@@ -18,7 +19,6 @@ from wfst.errors import FormatError
 File = str | os.PathLike[str]
 Files = File | Sequence[File] | Mapping[Any, File | Sequence[File]]
 
-FORMAT_NAMES = (*TABLE_DELIMITERS, *(name for name in FORMATS if name != "table"))
 _DELIMITER_WORDS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
 _PIECE_SYMBOLS = 1 << 22
 
@@ -84,14 +84,15 @@ def read_dataset(
         blank_lines="inner" if labels is None else "all",
     )
     name = describe(path)
-    records = list(_records(path, options))
+    loader = LatticeLoader(lattice)
+    records = list(loader.load(_records(path, options)))
     if not records:
         raise FormatError(f"{name} holds no records")
     if labels is not None:
         records = attach(records, "label", _spelled(labels), encoding, label_column)
     if group_file:
         records = attach(records, "group", _spelled(group_file), encoding)
-    dataset = _dataset(records, 1)
+    dataset = _dataset(records, 1, loader)
     for role, asked in (("group", groups), ("split", split_column)):
         if asked is not None:
             _require(records, role)
@@ -122,6 +123,7 @@ def stream_dataset(
     Args:
         classes: The model's classes, which tell a labelled table from text that has commas.
         trained_on: The training set's `input_column`, taken if this file has such a column.
+        lattice: The training set's `lattice`.
         reading: `format`, `input_column`, `label_column`, `id_column`, `numeric`, `encoding`,
             `delimiter`, `header` and `quotes`, as for `read_dataset`.
     """
@@ -129,11 +131,12 @@ def stream_dataset(
         raise ValueError(f"rows is {rows}; expected at least 1")
     known = None if classes is None else frozenset(map(str, classes))
     options = _options(classes=known, trained_on=trained_on, streaming=True, **reading)
-    records = _records(path, options)
+    loader = LatticeLoader(lattice)
+    records = loader.load(_records(path, options))
     first = 1
     while piece := take(records, _size, rows, _PIECE_SYMBOLS):
         labels = [(record.label or "").strip() for record in piece]
-        yield replace(_dataset(piece, first), labels=labels if all(labels) else None)
+        yield replace(_dataset(piece, first, loader), labels=labels if all(labels) else None)
         first += len(piece)
 
 
@@ -209,10 +212,11 @@ def _records(path: Files, options: Options) -> Iterator[Record]:
 
 
 def _size(record: Record) -> int:
-    return getattr(record.input, "num_arcs", 0) or len(record.input)
+    item = record.input
+    return len(item) if isinstance(item, str | list) else item.num_arcs
 
 
-def _dataset(records: list[Record], first_number: int) -> Dataset:
+def _dataset(records: list[Record], first_number: int, loader: LatticeLoader) -> Dataset:
     head = records[0]
     return Dataset(
         inputs=[record.input for record in records],
@@ -221,6 +225,7 @@ def _dataset(records: list[Record], first_number: int) -> Dataset:
         groups=None if head.group is None else [(r.group or "").strip() for r in records],
         splits=None if head.split is None else [(r.split or "").strip() for r in records],
         input_column=head.origin.input_column,
+        lattice=loader.settings,
     )
 
 

@@ -8,7 +8,7 @@ import warnings
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -61,6 +61,9 @@ def open_source(path: str, options: Options) -> Iterator[Source]:
     with ExitStack() as stack:
         stream = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
         blocks = _blocks(stream, _name(path), bounded=not options.streaming)
+        if not options.streaming:
+            # Reading ahead refuses a compression bomb before it has become millions of records.
+            blocks = chain(list(islice(blocks, _EXPANSION_CHECKED_FROM // _BLOCK + 1)), blocks)
         yield Source(path, _lines(_decoded(blocks, _name(path), options.encoding), _name(path)))
 
 

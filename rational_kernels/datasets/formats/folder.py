@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rational_kernels.datasets.formats.registry import FORMATS, read_file
-from rational_kernels.datasets.lattices import LATTICE_SUFFIXES
+from rational_kernels.datasets.lattices import is_lattice_file, lattice_file
 from rational_kernels.datasets.records import Options, Origin, Record, listed, log
 from rational_kernels.datasets.source import (
     MAX_RECORD_CHARACTERS,
@@ -49,8 +49,8 @@ def _read_files(folder: Path, root: Path, options: Options) -> Iterator[Record]:
             if path.resolve() in (parent.resolve() for parent in path.parents):
                 raise ValueError(f"{path} is a link to a folder that contains it")
             yield from _read_files(path, root, options)
-        elif suffix in LATTICE_SUFFIXES:
-            yield Record(Origin(str(path)), 1, path, id=name)
+        elif not options.format and is_lattice_file(path):
+            yield lattice_file(str(path))
         elif options.format or any(suffix in known.suffixes for known in FORMATS.values()):
             for number, record in enumerate(read_file(str(path), options), 1):
                 yield record._replace(id=record.id or f"{name}:{number}")

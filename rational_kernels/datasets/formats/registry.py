@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 
 from rational_kernels.datasets.formats import jsonl, layout, lines, sequences, table
+from rational_kernels.datasets.lattices import is_lattice_file, lattice_file
 from rational_kernels.datasets.records import Options, Record, log
 from rational_kernels.datasets.source import Source, open_source
 from wfst.errors import FormatError
@@ -29,9 +30,14 @@ FORMATS = {
     "lines": Format("one input on each line", lines.read_plain),
 }
 TABLE_DELIMITERS = {"csv": None, "tsv": "\t"}
+FORMAT_NAMES = (*TABLE_DELIMITERS, *(name for name in FORMATS if name != "table"), "lattices")
 
 
 def read_file(path: str, options: Options) -> Iterator[Record]:
+    if options.format == "lattices" or (not options.format and is_lattice_file(path)):
+        log.info("%s: read as lattices", path)
+        yield lattice_file(path)
+        return
     if options.format in TABLE_DELIMITERS:
         delimiter = options.delimiter or TABLE_DELIMITERS[options.format]
         options = replace(options, format="table", delimiter=delimiter)

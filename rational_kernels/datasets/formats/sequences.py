@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Iterator
+from itertools import islice
 
 from rational_kernels.datasets.columns import (
     NAMES,
@@ -16,6 +17,7 @@ from rational_kernels.datasets.source import MAX_RECORD_CHARACTERS, Source, too_
 
 _NOT_RESIDUE = re.compile(r"[^A-Za-z*.? \t-]")
 _FIELD = re.compile(r"\[[^\[\]]*\]|[^\s|;]+")
+_MAX_FIELDS = 100
 _BINARY_LABELS = frozenset(["0", "1", "-1", "+1", "pos", "neg", "positive", "negative"])
 
 # The line of a header, its text and the sequence.
@@ -119,8 +121,8 @@ def _fastq_entries(source: Source) -> Iterator[Entry]:
 def _fields(header: str) -> dict[str, str]:
     """A header's fields by number, and by name where they read `name=value`."""
     fields = {}
-    for number, field in enumerate(_FIELD.findall(header), 1):
-        name, equals, value = field.strip("[]").partition("=")
+    for number, field in enumerate(islice(_FIELD.finditer(header), _MAX_FIELDS), 1):
+        name, equals, value = field[0].strip("[]").partition("=")
         fields[str(number)] = value if equals else name
         if equals and not name.isdecimal():
             fields[folded(name)] = value
