@@ -80,6 +80,11 @@ class Kernel(BaseEstimator):
         """K(x, y) / √(K(x, x) K(y, y)), and 0 where either of those is 0."""
         from .algebra import Normalized
 
+        if not self._has_norms:
+            raise ValueError(
+                f"this {self._name} kernel is not known to be positive definite and its K(x, x) "
+                "need not be positive, so it cannot be normalised; use normalize=False"
+            )
         return Normalized(self)
 
     def set_params(self, **params: Any) -> Self:
@@ -110,10 +115,23 @@ class Kernel(BaseEstimator):
 
     def __mul__(self, other: Kernel | float) -> Kernel:
         from .algebra import Sum
+        from .products import Product
 
+        if isinstance(other, Kernel):
+            return Product._of(self, other)
         return Sum._of([(float(other), self)]) if isinstance(other, Real) else NotImplemented
 
     __rmul__ = __mul__
+
+    def __pow__(self, degree: int) -> Kernel:
+        from .elementwise import Polynomial
+
+        return Polynomial(degree, offset=0.0, kernel=self)
+
+    @property
+    def _has_norms(self) -> bool:
+        """False where K(x, x) may well be 0 beside other values, which normalising would erase."""
+        return all(part._has_norms for part in self._parts())
 
     def _validate(self) -> None:
         """Raise if a parameter is out of range."""

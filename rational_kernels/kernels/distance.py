@@ -1,0 +1,189 @@
+"""Distances in feature space, and the positive definite kernels that they give."""
+
+from __future__ import annotations
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ..checks import check_number
+from ..execution import Run
+from ..inputs.collection import Inputs
+from .algebra import check_kernel
+from .base import Kernel
+from .elementwise import Derived, Elementwise, check_no_overflow, is_nds, row_blocks
+from .sampling import fixed_sample
+from .vector import Linear, near_origin
+
+_MEDIAN_SAMPLE = 1000
+_ROUNDING, _SURELY_NEGATIVE = 1e-14, -1e-9  # as shares of K(x, x) + K(y, y)
+
+
+def squared_distances(kernel: Kernel, x: Inputs, y: Inputs | None, run: Run) -> np.ndarray:
+    """K(x, x) + K(y, y) − 2K(x, y), which is exactly 0 for equal inputs."""
+    if isinstance(kernel, Linear):
+        x, y = near_origin(x, y)
+    matrix = kernel._gram(x, y, run)
+    if y is None:
+        rows = columns = matrix.diagonal().copy()
+    else:
+        rows, columns = kernel._diagonal(x, run), kernel._diagonal(y, run)
+
+    def replace(part: slice) -> None:
+        block, sums = matrix[part], rows[part, None] + columns
+        block *= -2
+        block += sums
+        np.abs(sums, out=sums)
+        if block.min() < 0 and (block < _SURELY_NEGATIVE * sums).any():
+            raise ValueError(
+                f"a squared distance is {block.min():.6g}, so the {kernel._name} kernel is not "
+                "positive definite and has no feature space to measure in"
+            )
+        sums *= _ROUNDING
+        block[block <= sums] = 0
+
+    run.each(replace, row_blocks(matrix))
+    return matrix
+
+
+class Radial(Elementwise):
+    """f(‖Φ(x) − Φ(y)‖²), where a subclass gives f as `_apply`."""
+
+    def _gram(self, x: Inputs, y: Inputs | None, run: Run) -> np.ndarray:
+        return self._overwrite(squared_distances(self._inner, x, y, run), run)
+
+    def _diagonal(self, x: Inputs, run: Run) -> np.ndarray:
+        self._inner._diagonal(x, run)  # refuses inputs of the wrong kind
+        return np.full(len(x), self._apply(np.zeros(1))[0])
+
+
+@dataclass(eq=False, repr=False)
+class Distance(Radial):
+    """‖Φ(x) − Φ(y)‖^power, between vectors or in the feature space of `kernel`.
+
+    Power 1 is the metric, and 2 is K(x, x) + K(y, y) − 2K(x, y). Up to 2 it is negative definite.
+    """
+
+    kernel: Kernel | None = None
+    _: KW_ONLY
+    power: float = 1.0
+
+    _name = "distance"
+    _has_norms = False
+
+    @property
+    def is_pds(self) -> bool:
+        return False
+
+    @property
+    def _is_nds(self) -> bool:
+        return self.power <= 2 and self._inner.is_pds
+
+    def _validate(self) -> None:
+        super()._validate()
+        check_number("power", self.power, above=0)
+
+    def _apply(self, values: np.ndarray) -> np.ndarray:
+        return values ** (self.power / 2)
+
+
+@dataclass(eq=False, repr=False)
+class Gaussian(Radial):
+    """exp(−‖x − y‖² / 2σ²), between vectors or in the feature space of `kernel`.
+
+    sigma: the width. With None it is `sigma_`, which `fit` sets to the median of the non-zero
+        distances among up to 1,000 training inputs; until then the kernel has no values.
+    """
+
+    sigma: float | None = None
+    _: KW_ONLY
+    kernel: Kernel | None = None
+
+    _name = "gaussian"
+    _learned: ClassVar[tuple[str, ...]] = ("sigma_",)
+    _has_norms = True
+
+    @property
+    def _width(self) -> float:
+        if self.sigma is None and not hasattr(self, "sigma_"):
+            raise ValueError(
+                "a Gaussian with sigma=None must first learn its width: call kernel.fit(X), or "
+                "give sigma"
+            )
+        return self.sigma_ if self.sigma is None else self.sigma
+
+    def _validate(self) -> None:
+        super()._validate()
+        if self.sigma is not None:
+            check_number("sigma", self.sigma, above=0)
+        check_number("sigma_", getattr(self, "sigma_", 1.0), above=0)
+
+    def _fit(self, x: Inputs, y: Any, run: Run) -> None:
+        super()._fit(x, y, run)
+        if self.sigma is None:
+            squares = squared_distances(self._inner, x[fixed_sample(x, _MEDIAN_SAMPLE)], None, run)
+            apart = squares[squares > 0]
+            self.sigma_: float = float(np.median(np.sqrt(apart))) if len(apart) else 1.0
+
+    def _gram(self, x: Inputs, y: Inputs | None, run: Run) -> np.ndarray:
+        _ = self._width  # refuse before the inner kernel's work
+        return super()._gram(x, y, run)
+
+    def _apply(self, values: np.ndarray) -> np.ndarray:
+        return np.exp(values / self._width / (-2 * self._width))  # σ² could underflow
+
+
+@dataclass(eq=False, repr=False)
+class Schoenberg(Derived):
+    """K(x, x₀) + K(y, x₀) − K(x, y) − K(x₀, x₀), where x₀ is the input `origin`.
+
+    It is positive definite exactly when K is negative definite.
+    """
+
+    kernel: Kernel
+    origin: Any
+
+    _name = "schoenberg"
+
+    @property
+    def is_pds(self) -> bool:
+        return is_nds(self.kernel)
+
+    @property
+    def _has_norms(self) -> bool:
+        return self.is_pds
+
+    def _validate(self) -> None:
+        check_kernel("kernel", self.kernel)
+        if self.kernel.is_pds:
+            raise ValueError(
+                f"kernel must be negative definite, such as rk.Distance(k), got the positive "
+                f"definite {self.kernel._name} kernel: the result would not be positive definite"
+            )
+
+    def _gram(self, x: Inputs, y: Inputs | None, run: Run) -> np.ndarray:
+        rows = self._to_origin(x, run)
+        columns = rows if y is None else self._to_origin(y, run)
+        matrix = self.kernel._gram(x, y, run)
+        for part in row_blocks(matrix):
+            matrix[part] = check_no_overflow(self, rows[part, None] + columns - matrix[part])
+        return matrix
+
+    def _diagonal(self, x: Inputs, run: Run) -> np.ndarray:
+        return 2 * self._to_origin(x, run) - self.kernel._diagonal(x, run)
+
+    def _to_origin(self, x: Inputs, run: Run) -> np.ndarray:
+        """K(x, x₀) − K(x₀, x₀) / 2, worked out once for a collection."""
+
+        def compute(inputs: Inputs) -> np.ndarray:
+            origin = Inputs([self.origin])
+            own = self.kernel._diagonal(origin, run)[0]
+            return self.kernel._gram(origin, inputs, run)[0] - own / 2
+
+        # Prepared inputs may outlive a change of parameters, so the key holds them all.
+        state = [(name, value) for part in self._walk() for name, value in vars(part).items()]
+        key = ("to origin", run.route, *((name, id(value)) for name, value in state))
+        root = x.root if x.root.reused else x
+        values, _ = root.cached(key, lambda z: (compute(z), state))  # keeps the ids in use
+        return values if root is x else values[x.indices]  # type: ignore[no-any-return]

@@ -1,0 +1,242 @@
+"""Kernels that apply a function to each value of another kernel."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+from sklearn.preprocessing import PolynomialFeatures
+
+from ..checks import check_int, check_number
+from ..execution import Run
+from ..inputs.collection import Inputs, as_inputs
+from .algebra import Sum, check_kernel
+from .base import Kernel
+from .vector import Linear, vectors
+
+_VALUES_PER_TASK = 1 << 16  # temporaries of this size stay in the processor's cache
+
+
+def row_blocks(matrix: np.ndarray) -> list[slice]:
+    step = max(1, _VALUES_PER_TASK * len(matrix) // matrix.size)
+    return [slice(low, low + step) for low in range(0, len(matrix), step)]
+
+
+def check_no_overflow(kernel: Kernel, values: np.ndarray) -> np.ndarray:
+    if not np.isfinite(values).all():
+        raise ValueError(
+            f"the values of the {kernel._name} kernel overflow; scale its inputs down, or "
+            "normalise the kernels that it is built from"
+        )
+    return values
+
+
+def is_nds(kernel: Kernel) -> bool:
+    """Whether the kernel is negative definite symmetric by construction."""
+    if isinstance(kernel, Sum):
+        return all(map(is_nds, kernel._parts()))
+    return getattr(kernel, "_is_nds", False)
+
+
+def _check_coefficient(name: str, value: Any) -> None:
+    if check_number(name, value) < 0:
+        raise ValueError(
+            f"{name} must be at least 0, got {value}: with a negative coefficient the kernel "
+            "would not be positive definite"
+        )
+
+
+class Derived(Kernel):
+    """Built on the kernel in its parameter `kernel`, where None stands for x·y."""
+
+    kernel: Kernel | None
+
+    @property
+    def _inner(self) -> Kernel:
+        return Linear() if self.kernel is None else self.kernel
+
+    def _validate(self) -> None:
+        check_kernel("kernel", self._inner)
+
+    def _parts(self) -> list[Kernel]:
+        return [self._inner]
+
+
+class Elementwise(Derived):
+    """f(K(x, y)), where a subclass gives f as `_apply`."""
+
+    def _apply(self, values: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+    def _gram(self, x: Inputs, y: Inputs | None, run: Run) -> np.ndarray:
+        return self._overwrite(self._inner._gram(x, y, run), run)
+
+    def _diagonal(self, x: Inputs, run: Run) -> np.ndarray:
+        return self._overwrite(np.array(self._inner._diagonal(x, run)), run.serial)
+
+    def _overwrite(self, values: np.ndarray, run: Run) -> np.ndarray:
+        def replace(part: slice) -> None:
+            with np.errstate(over="ignore", invalid="ignore"):
+                values[part] = check_no_overflow(self, self._apply(values[part]))
+
+        run.each(replace, row_blocks(values))
+        return values
+
+
+@dataclass(eq=False, repr=False)
+class Polynomial(Elementwise):
+    """(scale × x·y + offset)^degree. With `kernel`, its values take the place of x·y."""
+
+    degree: int = 2
+    _: KW_ONLY
+    scale: float = 1.0
+    offset: float = 1.0
+    kernel: Kernel | None = None
+
+    _name = "polynomial"
+
+    def features(self, X: Any) -> np.ndarray:
+        """Φ with ΦΦᵀ = K, for vectors of N numbers: a dense column for each of the
+        C(N + degree, degree) monomials, in the order 1, x₁, x₂, x₁², x₁x₂, x₂², ..."""
+        if not isinstance(self._inner, Linear):
+            raise ValueError(
+                f"features needs vectors, but this acts on the {self._inner._name} kernel; use "
+                "rk.MercerFeatures"
+            )
+        x = as_inputs(X)
+        if not len(x):
+            raise ValueError("X is empty; expected at least one vector")
+        rows = vectors(x)
+        count = math.comb(rows.shape[1] + self.degree, self.degree)
+        if 8 * count * (len(x) + rows.shape[1]) > Run.of().memory:
+            raise ValueError(
+                f"degree {self.degree} on {rows.shape[1]:,} numbers has too many features to list "
+                f"for {len(x):,} inputs; use gram or rk.MercerFeatures"
+            )
+        rows = rows.toarray() if scipy.sparse.issparse(rows) else rows
+        monomials = PolynomialFeatures(self.degree).fit(rows)
+        powers = monomials.powers_
+        rest = self.degree - powers.sum(axis=1)
+        log_factorial = np.array([math.lgamma(n + 1) for n in range(self.degree + 1)])
+        log_ways = log_factorial[-1] - log_factorial[rest] - log_factorial[powers].sum(axis=1)
+        with np.errstate(over="ignore", invalid="ignore"):
+            factors = np.exp(log_ways / 2) * math.sqrt(self.offset) ** rest
+            values = monomials.transform(math.sqrt(self.scale) * rows) * factors
+        return check_no_overflow(self, values)
+
+    def _validate(self) -> None:
+        super()._validate()
+        if isinstance(self.degree, Real) and (self.degree < 0 or self.degree % 1):
+            raise ValueError(
+                f"degree must be a positive whole number, got {self.degree}: other powers of a "
+                "kernel need not be positive definite"
+            )
+        check_int("degree", self.degree, 1)
+        _check_coefficient("scale", self.scale)
+        _check_coefficient("offset", self.offset)
+
+    def _apply(self, values: np.ndarray) -> np.ndarray:
+        base = self.scale * values + self.offset
+        return math.prod([base] * (self.degree - 1), start=base)  # several times as fast as pow
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Sigmoid(Elementwise):
+    """tanh(scale × x·y + offset), which is not positive definite, even for positive parameters.
+
+    With `kernel`, its values take the place of x·y.
+    """
+
+    scale: float = 1.0
+    offset: float = 0.0
+    kernel: Kernel | None = None
+
+    _name = "sigmoid"
+
+    @property
+    def is_pds(self) -> bool:
+        return False
+
+    @property
+    def _has_norms(self) -> bool:
+        return self.scale >= 0 and self.offset >= 0 and self._inner._has_norms
+
+    def _validate(self) -> None:
+        super()._validate()
+        check_number("scale", self.scale)
+        check_number("offset", self.offset)
+
+    def _apply(self, values: np.ndarray) -> np.ndarray:
+        return np.tanh(self.scale * values + self.offset)
+
+
+@dataclass(eq=False, repr=False)
+class PowerSeries(Elementwise):
+    """Σ coefficients[n] × K(x, y)ⁿ, from n = 0, with no negative coefficient.
+
+    radius: if these are the first terms of an infinite series, its radius of convergence. A value
+        of K that is not inside it is an error.
+    """
+
+    kernel: Kernel
+    coefficients: Sequence[float]
+    _: KW_ONLY
+    radius: float | None = None
+
+    _name = "power_series"
+
+    def _validate(self) -> None:
+        super()._validate()
+        terms: Any = self.coefficients
+        if not isinstance(terms, list | tuple | np.ndarray) or not np.size(terms):
+            raise ValueError(f"coefficients must be a list of numbers, got {terms!r:.60}")
+        for power, coefficient in enumerate(np.atleast_1d(np.asarray(terms, object))):
+            _check_coefficient(f"coefficients[{power}]", coefficient)
+        if self.radius is not None:
+            check_number("radius", self.radius, above=0)
+
+    def _apply(self, values: np.ndarray) -> np.ndarray:
+        if self.radius is not None and (largest := np.abs(values).max()) >= self.radius:
+            raise ValueError(
+                f"the kernel reaches {largest:.6g}, which is not inside the radius of convergence "
+                f"{self.radius:g}; normalise it and scale it down"
+            )
+        return np.polynomial.polynomial.polyval(values, np.asarray(self.coefficients, float))
+
+
+@dataclass(eq=False, repr=False)
+class Exp(Elementwise):
+    """exp(scale × K(x, y)).
+
+    It is positive definite for a positive definite K with a positive scale, and for a negative
+    definite K, such as a `Distance`, with a negative scale.
+    """
+
+    kernel: Kernel
+    _: KW_ONLY
+    scale: float = 1.0
+
+    _name = "exp"
+    _has_norms = True
+
+    @property
+    def is_pds(self) -> bool:
+        return self.kernel.is_pds if self.scale >= 0 else is_nds(self.kernel)
+
+    def _validate(self) -> None:
+        check_kernel("kernel", self.kernel)
+        scale = check_number("scale", self.scale)
+        if scale and not self.is_pds and (self.kernel.is_pds or is_nds(self.kernel)):
+            sign = "positive" if scale < 0 else "negative"
+            raise ValueError(
+                f"scale must be {sign} for a {sign} definite kernel, got {self.scale}: the "
+                "result would not be positive definite"
+            )
+
+    def _apply(self, values: np.ndarray) -> np.ndarray:
+        return np.exp(self.scale * values)

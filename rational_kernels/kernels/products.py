@@ -1,0 +1,78 @@
+"""Products of kernels, on the same input or on the parts of a tuple."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..execution import Run
+from ..inputs.collection import Inputs
+from .algebra import Combination, with_distinct_names
+from .base import Kernel
+from .elementwise import check_no_overflow
+
+
+@dataclass(eq=False, repr=False)
+class Product(Combination):
+    """K₁(x, y) × K₂(x, y) × ... This is what `*` builds from two kernels."""
+
+    _name = "product"
+
+    @staticmethod
+    def _of(*factors: Kernel) -> Product:
+        """One flat product, even where the factors are products."""
+        pairs: list[tuple[str, Kernel]] = []
+        for kernel in factors:
+            pairs += kernel.kernels if type(kernel) is Product else [(kernel._name, kernel)]
+        return Product(with_distinct_names(pairs))
+
+    def _inputs_of(self, factor: int, x: Inputs) -> Inputs:
+        return x
+
+    def _fit(self, x: Inputs, y: Any, run: Run) -> None:
+        for factor, kernel in enumerate(self._parts()):
+            kernel._fit(self._inputs_of(factor, x), y, run)
+
+    def _gram(self, x: Inputs, y: Inputs | None, run: Run) -> np.ndarray:
+        def term(factor: int) -> np.ndarray:
+            columns = None if y is None else self._inputs_of(factor, y)
+            return self._parts()[factor]._gram(self._inputs_of(factor, x), columns, run)
+
+        total = term(0)
+        for factor in range(1, len(self.kernels)):
+            self._multiply(total, term(factor))
+        return total
+
+    def _diagonal(self, x: Inputs, run: Run) -> np.ndarray:
+        total = np.ones(len(x))
+        for factor, kernel in enumerate(self._parts()):
+            self._multiply(total, kernel._diagonal(self._inputs_of(factor, x), run))
+        return total
+
+    def _multiply(self, total: np.ndarray, factor: np.ndarray) -> None:
+        with np.errstate(over="ignore"):
+            check_no_overflow(self, np.multiply(total, factor, out=total))
+
+
+@dataclass(eq=False, repr=False)
+class TensorProduct(Product):
+    """K₁(x₁, y₁) × K₂(x₂, y₂) × ... on tuples, or on the rows of a table with a column each."""
+
+    _name = "tensor_product"
+
+    def _inputs_of(self, factor: int, x: Inputs) -> Inputs:
+        count = len(self.kernels)
+        part = x.root.cached(("parts", count), self._split)[factor]
+        part.reused = x.root.reused
+        return part if x is x.root else x.cached(("part", factor), lambda z: part[z.indices])
+
+    def _split(self, x: Inputs) -> list[Inputs]:
+        rows = list(x)
+        for index, row in enumerate(rows):
+            is_row = isinstance(row, tuple | list) or (isinstance(row, np.ndarray) and row.ndim > 0)
+            if not is_row or len(row) != len(self.kernels):
+                names = ", ".join(name for name, _ in self.kernels)
+                raise ValueError(f"{x.name(index)} is {row!r:.40}; expected a tuple ({names})")
+        return [Inputs([row[i] for row in rows], x._ids) for i in range(len(self.kernels))]

@@ -1,0 +1,15 @@
+"""The part of a large training set that a kernel learns from."""
+
+import numpy as np
+
+from ..inputs.collection import Inputs
+
+
+def fixed_sample(x: Inputs, most: int, strata: np.ndarray | None = None) -> np.ndarray:
+    """Up to `most` sorted indices, the same on every run, spread evenly over sorted `strata`."""
+    if not len(x):
+        raise ValueError("X is empty; expected at least one input to learn from")
+    order = np.random.RandomState(0).permutation(len(x))  # NumPy never changes this stream
+    if strata is not None:
+        order = order[np.argsort(strata[order], kind="stable")]
+    return np.sort(order[np.linspace(0, len(x) - 1, min(most, len(x))).round().astype(int)])
