@@ -36,6 +36,8 @@ def read(source: Source, options: Options) -> Iterator[Record]:
     # Half of the world's tab-separated files have no quoting, whereas CSV always has.
     quotes = True if options.quotes is None and delimiter != "\t" else options.quotes
     spaced = delimiter not in " \t" and _is_spaced(source.filled, delimiter)
+    if spaced:
+        log.info("%s: the spaces after delimiters are not part of the cells", origin.name)
     rows = split_rows(source.lines, delimiter, origin, quotes=quotes, spaced=spaced)
     sample, rows = peek(rows, lambda row: sum(map(len, row.cells)) + len(row.cells))
     if not sample:
@@ -60,8 +62,8 @@ def _is_spaced(lines: list[str], delimiter: str) -> bool:
     """Whether the table was typed with a space after each delimiter."""
     unquoted = re.sub(r'"[^"]*"', '""', "\n".join(lines)).split("\n")
     divided = [line.split(delimiter) for line in unquoted if delimiter in line]
-    spaced = sum(all(cell[:1] in ("", " ") for cell in cells[1:]) for cells in divided)
-    return spaced > 0.7 * len(divided) and any(cells[1][:1] == " " for cells in divided)
+    spaced = sum(all(cell[:1] in ("", " ", '"') for cell in cells[1:]) for cells in divided)
+    return spaced > 0.7 * len(divided) and any(delimiter + " " in line for line in unquoted)
 
 
 def input_maker(sample: list[str], source: Source) -> Callable[[str], Any]:

@@ -56,8 +56,9 @@ def test_resaved_table_reads_like_the_clean_one(tmp_path, kind, delimiter, name)
     assert dataset.ids == list("12345678")
 
 
-def test_space_after_each_delimiter(tmp_path):
-    path = write(tmp_path, "a.csv", 'id, text, label\n7, "Hi, you", ham\n9, NA, spam\n')
+@pytest.mark.parametrize("gap", [" ", ""])
+def test_space_after_each_delimiter(tmp_path, gap):
+    path = write(tmp_path, "a.csv", f'id, text, label\n7,{gap}"Hi, you", ham\n9, NA, spam\n')
     assert pairs(read_quietly(path)) == [("Hi, you", "ham"), ("NA", "spam")]
 
 
