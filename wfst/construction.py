@@ -135,7 +135,7 @@ def indices(values: Any, bound: int, what: str) -> np.ndarray:
 
 def check_limit(limit: int, name: str) -> int:
     """A size limit given by the caller, as an int that int32 state and arc numbers can reach."""
-    if not isinstance(limit, int | np.integer) or limit < 0:
+    if not isinstance(limit, (int, np.integer)) or limit < 0:
         raise ValueError(f"{name} must be an integer of at least 0, not {limit!r}")
     return min(operator.index(limit), MAX_STATES - 1)
 

@@ -43,6 +43,7 @@ class Fst:
     _table: SymbolTable
     _semiring: Semiring
     _state_names: tuple[Any, ...] | None  # for diagrams; no part of the machine's identity
+    _indexes: dict[str, Any]  # what algorithms have derived from the arrays and will need again
 
     def __init__(self, *arguments: object, **options: object) -> None:
         raise TypeError("build a machine with Fst.from_arcs, Fst.from_string or Fst.from_arrays")
@@ -101,7 +102,7 @@ class Fst:
         fst._offsets, fst._targets, fst._start = offsets, targets, int(start)
         fst._ilabels, fst._olabels, fst._table = ilabels, olabels, table
         fst._weights, fst._finals, fst._semiring = weights, finals, semiring
-        fst._state_names = state_names
+        fst._state_names, fst._indexes = state_names, {}
         return fst
 
     @classmethod
@@ -128,7 +129,7 @@ class Fst:
 
     @property
     def finals(self) -> dict[int, Any]:
-        states = np.flatnonzero(~self._semiring.is_zero(self._finals))
+        states = np.flatnonzero(self._semiring.is_nonzero(self._finals))
         return dict(zip(states.tolist(), self._finals[states].tolist(), strict=True))
 
     @property
@@ -181,15 +182,10 @@ class Fst:
         ranks = np.arange(len(self._table.labels), dtype="<i4")
         ranks[[names[name] for name in ordered]] = FIRST_SYMBOL_ID + np.arange(len(names))
         digest = hashlib.sha256(repr((self._start, self.num_states, ordered)).encode())
-        digest.update(self._offsets.astype("<i8"))
+        digest.update(self._offsets.astype("<i8").data)
         for column in (self._targets.astype("<i4"), ranks[self._ilabels], ranks[self._olabels]):
-            digest.update(column)
+            digest.update(column.data)
         return digest.digest()
-
-    @cached_property
-    def _indexes(self) -> dict[str, Any]:
-        """Where algorithms keep what they derive from this machine and will need again."""
-        return {}
 
     def _symbol_ids(self) -> np.ndarray:
         used = np.zeros(len(self._table.labels), bool)

@@ -9,12 +9,11 @@ A table is an int64 array of (key, value) rows. The caller keeps it at most half
 
 from typing import Any
 
-import numba
 import numpy as np
-from llvmlite import ir
-from numba.extending import intrinsic, register_jitable
+from numba.extending import register_jitable
 
 from .jit import jit
+from .prefetch import prefetch
 
 EMPTY = -1
 
@@ -48,7 +47,7 @@ def find_slot(table: np.ndarray, key: int) -> int:
 @jit(forceinline=True)
 def prefetch_slot(table: np.ndarray, key: int) -> None:
     """Start loading the row of `key`, so that the cache misses of a run of look-ups overlap."""
-    _prefetch(table.ctypes.data + 16 * (_scramble(key) & (len(table) - 1)))
+    prefetch(table, _scramble(key) & (len(table) - 1))
 
 
 @register_jitable(forceinline=True)
@@ -56,18 +55,6 @@ def _scramble(key: int) -> Any:
     mixed = np.uint64(key) * np.uint64(0x9E3779B97F4A7C15)
     mixed = (mixed ^ (mixed >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
     return np.int64(mixed >> np.uint64(32))
-
-
-@intrinsic
-def _prefetch(context: Any, address: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        pointer, word = ir.IntType(8).as_pointer(), ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
-        prefetch = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
-        # For reading, into every cache level, as data.
-        builder.call(prefetch, [builder.inttoptr(arguments[0], pointer), word(0), word(3), word(1)])
-
-    return numba.void(numba.int64), generate
 
 
 @jit

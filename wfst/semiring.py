@@ -94,9 +94,15 @@ class Semiring:
         return array
 
     def is_zero(self, weights: np.ndarray) -> np.ndarray:
-        if self.dtype == object:
-            return np.fromiter((weight == self.zero for weight in weights), bool, len(weights))
-        return weights == self.zero
+        return weights == self._zero_cell
+
+    def is_nonzero(self, weights: np.ndarray) -> np.ndarray:
+        return weights != self._zero_cell
+
+    @functools.cached_property
+    def _zero_cell(self) -> np.ndarray:
+        """Zero as an array of no dimensions, so that NumPy does not look inside a tuple."""
+        return self.zeros(1).reshape(())
 
     def times_arrays(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         """a[i] ⊗ b[i], for two weight arrays of one length."""

@@ -45,7 +45,7 @@ USER_TAG, REAL_TAG, LOG_TAG, TROPICAL_TAG, MAX_TIMES_TAG, BOOLEAN_TAG = range(6)
 # A cycle whose mass is this close to 1 cannot be told from a divergent one in float64.
 CONVERGENCE_MARGIN = 1e-12
 
-loop_helper = register_jitable(error_model="numpy")
+loop_helper = register_jitable(error_model="numpy", forceinline=True)
 
 _SOURCE = Path(__file__)
 _DIGEST = hashlib.sha256(_SOURCE.read_bytes()).hexdigest()[:8] if _SOURCE.is_file() else ""
@@ -120,8 +120,7 @@ def compile_operation(operation: Callable[..., Any], arity: int) -> Any:
         return None
 
 
-@intrinsic
-def _call(context: Any, address: Any, a: Any, b: Any) -> Any:
+def _call_code(context: Any, address: Any, a: Any, b: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         double = ir.DoubleType()
         pointer = ir.FunctionType(double, [double, double]).as_pointer()
@@ -130,10 +129,13 @@ def _call(context: Any, address: Any, a: Any, b: Any) -> Any:
     return numba.float64(numba.int64, numba.float64, numba.float64), generate
 
 
+_call: Any = intrinsic(_call_code)
+
+
 # A compiled ring is the tuple (tag, address of plus, of times, of divide, of star).
 def _compiled_as(operation: Callable[..., Any]) -> Callable[..., Any]:
     def register(body: Callable[..., Any]) -> None:
-        options = {"error_model": "numpy", "forceinline": True}
+        options: Any = {"error_model": "numpy", "forceinline": True}
         overload(operation, jit_options=options, strict=False)(lambda *types: body)
 
     return register

@@ -7,6 +7,7 @@ import numpy as np
 from ..errors import DivergenceError
 from ..fst import Fst
 from ..jit import jit
+from ..prefetch import prefetch
 from ..semiring import MAX_TIMES, TROPICAL
 from ..weighted_loop import loop_helper, plus, times, weighted_loop
 
@@ -23,7 +24,7 @@ def best_sums(graph: Fst, seeds: np.ndarray, flipped: bool) -> np.ndarray:
     semiring, states = graph._semiring, graph.num_states
     sums = seeds.copy()
     arrays = (graph._offsets, graph._targets, graph._weights, sums, flipped)
-    seeded = np.flatnonzero(~semiring.is_zero(seeds))
+    seeded = np.flatnonzero(semiring.is_nonzero(seeds))
     queue = np.empty(states, np.int32)
     queue[: len(seeded)] = seeded
     if never_improves(graph):
@@ -32,7 +33,7 @@ def best_sums(graph: Fst, seeds: np.ndarray, flipped: bool) -> np.ndarray:
         while size or unplaced:
             size, unplaced = _dijkstra(semiring, *arrays, queue, keys, places, size, unplaced), 0
         return sums
-    parents, queued = np.full(states, -1, np.int32), ~semiring.is_zero(seeds)
+    parents, queued = np.full(states, -1, np.int32), semiring.is_nonzero(seeds)
     # Rounding must not pass off a cycle of weight one as an improving one.
     slack = 1e-14 if semiring in (TROPICAL, MAX_TIMES) else 0.0
     options = (slack, semiring is TROPICAL)
@@ -103,6 +104,8 @@ def _dijkstra(
             at = child
         _sift_up(ring, heap, keys, places, at, heap[size], keys[size])
         places[state] = -2
+        prefetch(targets, offsets[heap[0]])  # most likely the next to be settled
+        prefetch(weights, offsets[heap[0]])
         steps += 8 + offsets[state + 1] - offsets[state]
         for arc in range(offsets[state], offsets[state + 1]):
             target, reached = targets[arc], extend(ring, here, weights[arc], flipped)

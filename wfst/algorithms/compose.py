@@ -7,10 +7,10 @@ import numpy as np
 from ..construction import check_limit
 from ..fst import Fst
 from ..jit import jit
-from ..symbols import ANY_ID, EPSILON_ID, SAME_ID, SymbolTable
+from ..symbols import ANY_ID, EPSILON_ID, FIRST_SYMBOL_ID, SAME_ID, SymbolTable
 from ..weighted_loop import times, weighted_loop
 from .operands import check_alphabet_free_sum, common_semiring
-from .pair_search import NO_FILTER, THREE_STATE, TWO_STATE, search_pairs
+from .pair_search import NO_FILTER, STATE_MASK, THREE_STATE, TWO_STATE, search_pairs, split_keys
 from .structure import mark_ancestors
 from .trim import take_arcs
 
@@ -53,12 +53,12 @@ def compose(
 
     start = a._start << 33 | b._start << 2
     keys, live, *graph, moves = search_pairs(
-        left_graph, right_graph, start, _FILTERS[filter], max_arcs
+        left_graph, right_graph, start, len(table.labels), _FILTERS[filter], max_arcs
     )
-    mark_ancestors(graph[0], graph[1], live)
+    numbers = np.arange(len(keys), dtype=np.int32)
+    mark_ancestors(graph[0], graph[1], live, numbers)
     if not live[0]:
         return Fst._empty(table, semiring)
-    numbers = np.empty(len(keys), np.int32)
     states, arcs = _number_live(*graph, live, numbers)
     arrays = (
         np.empty(states + 1, np.int64),
@@ -96,7 +96,7 @@ def _operand(fst: Fst, side: str, ids: np.ndarray | None) -> tuple[tuple[Any, ..
         order = np.empty(fst.num_arcs, np.int64)
         moved = _sort_arcs(fst._offsets, getattr(fst, side), order)
         ordered = take_arcs(fst, order, fst._offsets) if moved else fst
-        final = ~fst._semiring.is_zero(fst._finals)
+        final = fst._semiring.is_nonzero(fst._finals)
         fst._indexes[side] = (
             (ordered._ilabels, ordered._olabels, ordered._weights, fst._finals),
             (fst._offsets, getattr(ordered, side), ordered._targets, final),
@@ -105,12 +105,12 @@ def _operand(fst: Fst, side: str, ids: np.ndarray | None) -> tuple[tuple[Any, ..
 
 
 def _pair_names(a: Fst, b: Fst, keys: np.ndarray) -> tuple[Any, ...]:
-    columns = [(keys >> 33).tolist(), (keys >> 2 & 0x7FFFFFFF).tolist()]
+    filter_states, *columns = (column.tolist() for column in split_keys(keys))
     for side, names in enumerate((a._state_names, b._state_names)):
         if names:
             columns[side] = [names[state] for state in columns[side]]
-    if (keys & 3).any():
-        columns.append((keys & 3).tolist())
+    if any(filter_states):
+        columns.append(filter_states)
     return tuple(zip(*columns, strict=True))
 
 
@@ -180,8 +180,9 @@ def _fill(
     for state in range(len(keys)):
         if numbers[state] < 0:
             continue
-        for arc in range(offsets[state], offsets[state + 1]):
-            target = numbers[targets[arc]]
+        # Unsigned indices spare the compiled code its tests for counting from the end.
+        for arc in range(np.uint64(offsets[state]), np.uint64(offsets[state + 1])):
+            target = numbers[np.uint32(targets[arc])]
             if target < 0:
                 continue
             i, j = moves[arc, 0], moves[arc, 1]
@@ -190,23 +191,25 @@ def _fill(
             elif i < 0:
                 ilabel, olabel, weight = EPSILON_ID, b_out[j], b_weights[j]
             else:
-                # SAME passes on whatever the other side has in the middle.
-                ilabel = b_in[j] if a_in[i] == SAME_ID else a_in[i]
-                olabel = a_out[i] if b_out[j] == SAME_ID else b_out[j]
-                weight = times(ring, a_weights[i], b_weights[j])
-                if a_out[i] == ANY_ID and b_in[j] == ANY_ID:
-                    status |= _SUMS_A_WILDCARD
-                if weight != weight or weight == np.inf or weight == -np.inf:  # noqa: SIM109
+                m, n = np.uint32(i), np.uint32(j)
+                ilabel, olabel, weight = a_in[m], b_out[n], times(ring, a_weights[m], b_weights[n])
+                if min(a_out[m], b_in[n]) < FIRST_SYMBOL_ID:
+                    # SAME passes on whatever the other side has in the middle.
+                    ilabel = b_in[n] if ilabel == SAME_ID else ilabel
+                    olabel = a_out[m] if olabel == SAME_ID else olabel
+                    if a_out[m] == ANY_ID and b_in[n] == ANY_ID:
+                        status |= _SUMS_A_WILDCARD
+                if weight != weight or weight == np.inf or weight == -np.inf:
                     status |= _SUSPECT_WEIGHT
-            ilabels[count], olabels[count] = ilabel, olabel
-            new_targets[count], weights[count] = target, weight
+            at = np.uint64(count)
+            ilabels[at], olabels[at], new_targets[at], weights[at] = ilabel, olabel, target, weight
             count += 1
         new_offsets[numbers[state] + 1] = count
-        p, q = keys[state] >> 33, keys[state] >> 2 & 0x7FFFFFFF
+        p, q = keys[state] >> 33, keys[state] >> 2 & STATE_MASK
         weight = finals[numbers[state]] = times(ring, a_finals[p], b_finals[q])
         overflowed = (weight == np.inf or weight == -np.inf) and a_finals[p] != weight != b_finals[
             q
-        ]  # noqa: SIM109
+        ]
         if weight != weight or overflowed:
             status |= _SUSPECT_WEIGHT
     return status

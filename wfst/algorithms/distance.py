@@ -8,7 +8,7 @@ from ..fst import Fst
 from ..weighted_loop import plus, times, weighted_loop
 from .operands import check_alphabet_free_sum, common_semiring
 from .path_sums import path_sums
-from .structure import accessible, coaccessible, group_by, topological_order
+from .structure import accessible, coaccessible, group_by, look_ahead, topological_order
 from .trim import keep_arcs, trim, without_zero_arcs
 
 
@@ -33,7 +33,7 @@ def total_weight(fst: Fst) -> Any:
         fst = trim(fst)
         if not fst.num_states:
             return semiring.zero
-        ends = np.flatnonzero(~semiring.is_zero(fst._finals))
+        ends = np.flatnonzero(semiring.is_nonzero(fst._finals))
         terms = semiring.times_arrays(_distances(fst, False)[ends], fst._finals[ends])
         total = semiring.sum_groups(terms, np.zeros(len(ends), np.int32), 1)
     return semiring.check_result(total, "the total weight").item()
@@ -72,7 +72,7 @@ def _start_weights(fst: Fst) -> np.ndarray:
 
 def _acyclic_distances(fst: Fst, order: np.ndarray, reverse: bool) -> np.ndarray:
     sums = fst._finals.copy() if reverse else _start_weights(fst)
-    sweep = _sweep_backward if reverse else _sweep_forward
+    sweep, order = (_sweep_backward, order[::-1].copy()) if reverse else (_sweep_forward, order)
     sweep(fst._semiring, fst._offsets, fst._targets, fst._weights, order, sums, fst._semiring.zero)
     return sums
 
@@ -87,7 +87,10 @@ def _sweep_forward(
     sums: np.ndarray,
     zero: Any,
 ) -> None:
-    for state in order:
+    for place in range(len(order)):
+        look_ahead(offsets, targets, order, place, len(order))
+        look_ahead(offsets, weights, order, place, len(order))
+        state = order[place]
         here = sums[state]
         if here != zero:
             for arc in range(offsets[state], offsets[state + 1]):
@@ -105,7 +108,9 @@ def _sweep_backward(
     sums: np.ndarray,
     zero: Any,
 ) -> None:
-    for place in range(len(order) - 1, -1, -1):
+    for place in range(len(order)):
+        look_ahead(offsets, targets, order, place, len(order))
+        look_ahead(offsets, weights, order, place, len(order))
         state = order[place]
         here = sums[state]
         for arc in range(offsets[state], offsets[state + 1]):

@@ -1,6 +1,7 @@
 """The structural half of composition: which pairs of states and of arcs the start leads to."""
 
-from typing import Any, NamedTuple
+import math
+from typing import Any
 
 import numpy as np
 
@@ -9,45 +10,46 @@ from ..hash_table import EMPTY, find_slot, grown_table, new_table, prefetch_slot
 from ..jit import jit
 from ..symbols import EPSILON_ID, FIRST_SYMBOL_ID
 
-NO_FILTER, TWO_STATE, THREE_STATE = range(3)
+NO_FILTER, TWO_STATE, THREE_STATE = range(3)  # each is its number of states less one
+STATE_MASK = 2**31 - 1
 
 _BATCH = 128  # arcs whose targets are looked up together
 _BUDGET = 1 << 22  # steps between returns to Python
 _DONE, _PAUSED, _STATES_FULL, _ARCS_FULL = range(4)
-
-
-class Product(NamedTuple):
-    """The accessible part of a composition, without labels or weights."""
-
-    keys: np.ndarray  # per state: left state << 33 | right state << 2 | filter state
-    final: np.ndarray
-    offsets: np.ndarray
-    targets: np.ndarray
-    moves: np.ndarray  # per arc: the left and the right arc, or ~state for a side that stays
+_NO_TABLE, _NO_GRID = new_table(0), np.zeros((0, 0, 0), np.int32)
 
 
 def search_pairs(
-    left: tuple[Any, ...], right: tuple[Any, ...], start: int, kind: int, max_arcs: int
-) -> Product:
-    """Each side is (offsets, labels to match, targets, final mask), with arcs sorted by label."""
-    table = new_table(64)
+    left: tuple[Any, ...], right: tuple[Any, ...], start: int, labels: int, kind: int, max_arcs: int
+) -> tuple[np.ndarray, ...]:
+    """The accessible part of a composition, without labels or weights.
+
+    Each side is (offsets, labels to match, targets, final mask), with arcs sorted by label.
+    Returns, per state, its key (left state << 33 | right state << 2 | filter state), whether it
+    is final, and its offset; and per arc, its target and its move: the left and the right arc,
+    or ~state for a side that stays.
+    """
+    shape = (kind + 1, len(left[3]), len(right[3]))
+    states = arcs = 0
+    table, grid = _NO_TABLE, _NO_GRID
     keys, final, offsets = np.empty(64, np.int64), np.empty(64, bool), np.zeros(65, np.int64)
     room = min(512, max_arcs)
     targets, moves = np.empty(room, np.int32), np.empty((room, 2), np.int32)
-    counts = np.zeros(4, np.int64)
-    keys[0] = start
-    while True:
-        status = _search(*left, *right, kind, table, keys, final, offsets, targets, moves, counts)
-        states, _, arcs, _ = counts.tolist()
-        if status == _DONE:
-            return Product(
-                keys[:states], final[:states], offsets[: states + 1], targets[:arcs], moves
-            )
+    runs, counts = np.zeros((labels, 2), np.int32), np.zeros(4, np.int64)
+    keys[0], status = start, _STATES_FULL
+    while status != _DONE:
         if status == _STATES_FULL:
-            room = states * (8 if states < 1 << 16 else 2)
-            table = grown_table(table, room)
-            keys, final = _grown(keys, states, room), _grown(final, states, room)
-            offsets = _grown(offsets, states + 1, room + 1)
+            if states:
+                room = states * (8 if states < 1 << 16 else 2)
+                keys, final = _grown(keys, states, room), _grown(final, states, room)
+                offsets = _grown(offsets, states + 1, room + 1)
+            # A cell for every possible state beats hashing, once it takes little more memory.
+            if math.prod(shape) > 32 * len(keys):
+                table = grown_table(table, len(keys))
+            elif grid is _NO_GRID:
+                table, grid = _NO_TABLE, np.zeros(shape, np.int32)
+                if states:
+                    grid[split_keys(keys[:states])] = np.arange(1, states + 1)
         elif status == _ARCS_FULL:
             if len(targets) == max_arcs:
                 raise SizeLimitError(
@@ -56,6 +58,15 @@ def search_pairs(
                 )
             room = min(8 * len(targets), max_arcs)  # pages cost nothing until they are written
             targets, moves = _grown(targets, arcs, room), _grown(moves, arcs, room)
+        buffers = (table, grid, runs, keys, final, offsets, targets, moves, counts)
+        status = _search(*left, *right, kind, *buffers)
+        states, _, arcs, _ = counts.tolist()
+    return keys[:states], final[:states], offsets[: states + 1], targets[:arcs], moves
+
+
+def split_keys(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The filter state, left state and right state of each key."""
+    return keys & 3, keys >> 33, keys >> 2 & STATE_MASK
 
 
 def _grown(array: np.ndarray, used: int, room: int) -> np.ndarray:
@@ -65,14 +76,18 @@ def _grown(array: np.ndarray, used: int, room: int) -> np.ndarray:
 
 
 @jit(forceinline=True)
-def _first_at_least(labels: np.ndarray, low: int, high: int, label: int) -> int:
+def _run_of(labels: np.ndarray, low: int, end: int, label: int) -> tuple[int, int]:
+    """The range of the arcs with this label, by binary search."""
+    high = end
     while low < high:
         middle = (low + high) >> 1
         if labels[middle] < label:
             low = middle + 1
         else:
             high = middle
-    return low
+    while high < end and labels[high] == label:
+        high += 1
+    return low, high
 
 
 @jit(forceinline=True)
@@ -95,12 +110,45 @@ def _emit(
 
 
 @jit(forceinline=True)
-def _target_key(
-    a_targets: np.ndarray, b_targets: np.ndarray, i: int, j: int, filter_state: int
-) -> Any:
-    p = a_targets[i] if i >= 0 else ~i
-    q = b_targets[j] if j >= 0 else ~j
-    return np.int64(p) << 33 | np.int64(q) << 2 | filter_state
+def _join(
+    a_labels: np.ndarray,
+    a_first: int,
+    a_end: int,
+    b_labels: np.ndarray,
+    b_first: int,
+    b_end: int,
+    runs: np.ndarray,
+    targets: np.ndarray,
+    moves: np.ndarray,
+    arcs: int,
+) -> int:
+    """Add a move for each pair of equal labels, through `runs`: zeros, with a row per label.
+
+    Unlike a merge this has next to no unpredictable branches, which would be most of its time.
+    """
+    for j in range(b_end - 1, b_first - 1, -1):
+        label = np.uint32(b_labels[np.uint64(j)])
+        runs[label, 0] = j
+        runs[label, 1] += 1
+    for i in range(a_first, a_end):
+        label = np.uint32(a_labels[np.uint64(i)])
+        first, count = runs[label, 0], runs[label, 1]
+        if count <= 3 and arcs + 3 <= len(targets):
+            for k in range(3):  # writes beyond `count` are overwritten later
+                at = np.uint64(arcs + k)
+                moves[at, 0], moves[at, 1], targets[at] = i, first + k, 0
+        elif arcs + count <= len(targets):
+            for k in range(count):
+                moves[arcs + k, 0], moves[arcs + k, 1], targets[arcs + k] = i, first + k, 0
+        arcs += count
+    for j in range(b_first, b_end):
+        runs[np.uint32(b_labels[np.uint64(j)]), 1] = 0
+    return arcs
+
+
+@jit(forceinline=True)
+def _target(targets: np.ndarray, move: int) -> Any:
+    return np.int64(targets[np.uint32(move)] if move >= 0 else ~move)
 
 
 @jit
@@ -115,6 +163,8 @@ def _search(
     b_final: np.ndarray,
     kind: int,
     table: np.ndarray,
+    grid: np.ndarray,
+    runs: np.ndarray,
     keys: np.ndarray,
     final: np.ndarray,
     offsets: np.ndarray,
@@ -125,27 +175,47 @@ def _search(
     """Breadth-first search, resumable from `counts`.
 
     It alternates between listing the arcs of a few states, with the next filter state in place
-    of each target, and numbering those targets.
+    of each target, and numbering those targets: by `grid` (number + 1) if it has cells, and
+    otherwise by `table`.
     """
     states, expanded, arcs, numbered = counts[0], counts[1], counts[2], counts[3]
     if states == 0:
-        slot = find_slot(table, keys[0])
-        table[slot, 0], table[slot, 1], states = keys[0], 0, 1
+        states = 1
+        if grid.size:
+            grid[0, keys[0] >> 33, keys[0] >> 2 & STATE_MASK] = 1
+        else:
+            slot = find_slot(table, keys[0])
+            table[slot, 0], table[slot, 1] = keys[0], 0
     status, steps = _PAUSED, 0
     while status == _PAUSED and steps < _BUDGET:
-        for arc in range(numbered, min(arcs, numbered + 4 * _BATCH)):
-            key = _target_key(a_targets, b_targets, moves[arc, 0], moves[arc, 1], targets[arc])
-            prefetch_slot(table, key)
+        steps += arcs - numbered
+        if grid.size:
+            while numbered < arcs and states < len(keys):
+                at = np.uint64(numbered)
+                p, q = _target(a_targets, moves[at, 0]), _target(b_targets, moves[at, 1])
+                cell = np.uint64(targets[at]), np.uint64(p), np.uint64(q)
+                if not grid[cell]:
+                    keys[states] = p << 33 | q << 2 | targets[at]
+                    states += 1
+                    grid[cell] = states
+                targets[at] = grid[cell] - 1
+                numbered += 1
         while numbered < arcs and states < len(keys):
-            i, j = moves[numbered, 0], moves[numbered, 1]
-            key = _target_key(a_targets, b_targets, i, j, targets[numbered])
-            slot = find_slot(table, key)
-            if table[slot, 0] == EMPTY:
-                table[slot, 0], table[slot, 1], keys[states] = key, states, key
-                states += 1
-            targets[numbered] = table[slot, 1]
-            numbered += 1
-            steps += 1
+            # The free end of `keys` holds a batch of keys while their rows load.
+            spare, batch = states, min(arcs - numbered, len(keys) - states, 2 * _BATCH)
+            for k in range(batch):
+                at = np.uint64(numbered + k)
+                p, q = _target(a_targets, moves[at, 0]), _target(b_targets, moves[at, 1])
+                key = keys[spare + k] = p << 33 | q << 2 | targets[at]
+                prefetch_slot(table, key)
+            for k in range(batch):
+                key = keys[spare + k]
+                slot = find_slot(table, key)
+                if table[slot, 0] == EMPTY:
+                    table[slot, 0], table[slot, 1], keys[states] = key, states, key
+                    states += 1
+                targets[numbered + k] = table[slot, 1]
+            numbered += batch
         if numbered < arcs:
             status = _STATES_FULL
         elif expanded == states:
@@ -153,7 +223,7 @@ def _search(
 
         while status == _PAUSED and expanded < states and arcs - numbered < _BATCH:
             key = keys[expanded]
-            p, q, filter_state = key >> 33, key >> 2 & 0x7FFFFFFF, key & 3
+            p, q, filter_state = key >> 33, key >> 2 & STATE_MASK, key & 3
             # Sorting puts a state's ε arcs first, then its wildcards, then its symbols.
             a_first, a_end = a_offsets[p], a_offsets[p + 1]
             b_first, b_end = b_offsets[q], b_offsets[q + 1]
@@ -194,27 +264,17 @@ def _search(
             if j > b_wild:
                 arcs = _emit(targets, moves, arcs, (i, a_end), (b_wild, j), matched)
 
-            search_a, search_b = a_end - i > 16 * (b_end - j), b_end - j > 16 * (a_end - i)
-            while i < a_end and j < b_end:
-                steps += 1
-                x, y = a_labels[i], b_labels[j]
-                if x == y:
-                    run = j
-                    while run < b_end and b_labels[run] == x:
-                        if arcs < len(targets):
-                            moves[arcs, 0], moves[arcs, 1], targets[arcs] = i, run, 0
-                        arcs += 1
-                        run += 1
-                    i += 1
-                    if arcs > len(targets):
-                        break
-                elif search_a and x < y:
-                    i = _first_at_least(a_labels, i, a_end, y)
-                elif search_b and y < x:
-                    j = _first_at_least(b_labels, j, b_end, x)
-                else:
-                    i += x < y
-                    j += y < x
+            steps += 1 + min(a_end - i, b_end - j)
+            if a_end - i > 8 * (b_end - j):
+                for arc in range(j, b_end):
+                    lefts = _run_of(a_labels, i, a_end, b_labels[arc])
+                    arcs = _emit(targets, moves, arcs, lefts, (arc, arc + 1), matched)
+            elif b_end - j > 8 * (a_end - i):
+                for arc in range(i, a_end):
+                    rights = _run_of(b_labels, j, b_end, a_labels[arc])
+                    arcs = _emit(targets, moves, arcs, (arc, arc + 1), rights, matched)
+            else:
+                arcs = _join(a_labels, i, a_end, b_labels, j, b_end, runs, targets, moves, arcs)
 
             if arcs > len(targets):
                 status, arcs = _ARCS_FULL, offsets[expanded]

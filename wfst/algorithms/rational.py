@@ -29,7 +29,7 @@ def concatenate(first: Fst, /, *others: Fst) -> Fst:
         return Fst._empty(joined._table, semiring)
     ends = np.cumsum([machine.num_states for machine in machines])
     sources = np.flatnonzero(
-        ~semiring.is_zero(joined._finals[: ends[-1] - machines[-1].num_states])
+        semiring.is_nonzero(joined._finals[: ends[-1] - machines[-1].num_states])
     )
     targets = starts[np.searchsorted(ends, sources, side="right") + 1]
     finals = joined._finals.copy()
@@ -40,7 +40,7 @@ def concatenate(first: Fst, /, *others: Fst) -> Fst:
 def closure(fst: Fst) -> Fst:
     """Any number of repetitions: a new state, the only final one, that each one returns to."""
     semiring, hub = fst._semiring, fst.num_states
-    sources = np.flatnonzero(~semiring.is_zero(fst._finals))
+    sources = np.flatnonzero(semiring.is_nonzero(fst._finals))
     finals = semiring.zeros(hub + 1)
     finals[hub] = semiring.one
     if not hub:
@@ -61,7 +61,7 @@ def reverse(fst: Fst) -> Fst:
     if not states:
         return fst
     offsets, sources, arcs = incoming_arcs(fst)
-    ends = np.flatnonzero(~semiring.is_zero(fst._finals)).astype(np.int32)
+    ends = np.flatnonzero(semiring.is_nonzero(fst._finals)).astype(np.int32)
     epsilons = np.full(len(ends), EPSILON_ID, np.int32)
     finals = semiring.zeros(states + 1)
     finals[fst._start] = semiring.one
@@ -116,10 +116,20 @@ def _side_by_side(machines: Sequence[Fst]) -> tuple[Fst, np.ndarray]:
 def _with_epsilons(fst: Fst, sources: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> Fst:
     """`fst` with ε arcs added after the other arcs of `sources`, which ascend."""
     places = fst._offsets[sources + 1]
+    cuts = [0, *places.tolist(), fst.num_arcs]
+
+    def spliced(column: np.ndarray, added: np.ndarray) -> np.ndarray:
+        if 500 * len(places) > len(column):
+            return np.insert(column, places, added)
+        # Long stretches copy several times as fast as np.insert's mask moves them.
+        parts = ((column[cuts[i] : cuts[i + 1]], added[i : i + 1]) for i in range(len(cuts) - 1))
+        return np.concatenate([part for pair in parts for part in pair], dtype=column.dtype)
+
+    epsilons = np.full(len(places), EPSILON_ID, np.int32)
     return fst._replace(
         offsets=fst._offsets + offsets_of(np.bincount(sources, minlength=fst.num_states)),
-        ilabels=np.insert(fst._ilabels, places, EPSILON_ID),
-        olabels=np.insert(fst._olabels, places, EPSILON_ID),
-        targets=np.insert(fst._targets, places, targets),
-        weights=np.insert(fst._weights, places, weights),
+        ilabels=spliced(fst._ilabels, epsilons),
+        olabels=spliced(fst._olabels, epsilons),
+        targets=spliced(fst._targets, targets),
+        weights=spliced(fst._weights, weights),
     )

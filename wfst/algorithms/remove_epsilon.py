@@ -96,13 +96,13 @@ def _open_cycles(fst: Fst, graph: Fst, kept: np.ndarray, max_arcs: int) -> Fst:
     copies = np.where(cyclic, states + np.cumsum(cyclic) - 1, np.arange(states)).astype(np.int32)
     finals = semiring.zeros(states + int(cyclic.sum()))
     finals[copies] = fst._finals
-    exits = ~semiring.is_zero(fst._finals)
+    exits = semiring.is_nonzero(fst._finals)
     exits[sources[~inner]] = True
 
     entries = np.flatnonzero(entered & cyclic)
     bounds, order = group_by(component[entries], count)
     entries, entry_counts = entries[order], np.diff(bounds)
-    _check_size(entry_counts @ np.bincount(component[exits], minlength=count), max_arcs)
+    _check_size(int(entry_counts @ np.bincount(component[exits], minlength=count)), max_arcs)
     parts = [(copies[sources[~inner]], fst._targets[~inner], fst._weights[~inner])]
     cycles, members = keep_arcs(fst, inner), np.arange(states)
     for turn in range(entry_counts.max()):  # one solve serves one entry of every component

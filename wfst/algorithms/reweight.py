@@ -35,7 +35,7 @@ def to_semiring(fst: Fst, semiring: Semiring) -> Fst:
         if not from_costs:
             if (weights < 0).any():
                 raise ValueError(
-                    f"the negative weight {weights.min()} has no equal in the {semiring.name} semiring"
+                    f"the {semiring.name} semiring has no negative weight {weights.min()}"
                 )
             return 0.0 - np.log(weights) if to_costs else weights
         with np.errstate(over="ignore", under="ignore"):
@@ -55,7 +55,7 @@ def _converted(fst: Fst, semiring: Semiring, convert: Callable[[np.ndarray], np.
     """Zero stays zero, so that no state becomes final by accident."""
 
     def column(weights: np.ndarray) -> np.ndarray:
-        present = ~fst._semiring.is_zero(weights)
+        present = fst._semiring.is_nonzero(weights)
         if present.all():
             return convert(weights)
         result = semiring.zeros(len(weights))

@@ -5,6 +5,8 @@ import numpy as np
 from ..construction import offsets_of
 from ..fst import Fst
 from ..jit import jit
+from ..prefetch import prefetch
+from ..weighted_loop import loop_helper
 
 
 def topological_order(fst: Fst) -> np.ndarray | None:
@@ -27,23 +29,39 @@ def strongly_connected_components(fst: Fst) -> tuple[np.ndarray, int]:
 
 def accessible(fst: Fst) -> np.ndarray:
     """Which states the start leads to."""
-    reached = np.zeros(fst.num_states, bool)
+    return _search_from_start(fst)[0]
+
+
+def useful(fst: Fst) -> np.ndarray:
+    """Which states lie on an accepting path."""
+    reached, order = _search_from_start(fst)
+    live = reached & fst._semiring.is_nonzero(fst._finals)
+    mark_ancestors(fst._offsets, fst._targets, live, order)
+    return live & reached
+
+
+def _search_from_start(fst: Fst) -> tuple[np.ndarray, np.ndarray]:
+    reached, order = np.zeros(fst.num_states, bool), np.empty(fst.num_states, np.int32)
     if fst.num_states:
         reached[fst._start] = True
-        _spread(fst._offsets, fst._targets, reached, np.empty(fst.num_states, np.int32))
-    return reached
+    return reached, order[: _spread(fst._offsets, fst._targets, reached, order)]
 
 
 def coaccessible(fst: Fst) -> np.ndarray:
     """Which states lead to a final state."""
-    reached = ~fst._semiring.is_zero(fst._finals)
-    mark_ancestors(fst._offsets, fst._targets, reached)
+    reached = fst._semiring.is_nonzero(fst._finals)
+    mark_ancestors(fst._offsets, fst._targets, reached, np.arange(fst.num_states, dtype=np.int32))
     return reached
 
 
-def mark_ancestors(offsets: np.ndarray, targets: np.ndarray, reached: np.ndarray) -> None:
-    """Extend the mask `reached` to every state that leads to one in it."""
-    if not _sweep_back(offsets, targets, reached):
+def mark_ancestors(
+    offsets: np.ndarray, targets: np.ndarray, reached: np.ndarray, order: np.ndarray
+) -> None:
+    """Extend the mask `reached` to at least the states of `order` that lead to one in it.
+
+    `order` holds the successors of its states. The more nearly topological it is, the faster.
+    """
+    if not _sweep_back(offsets, targets, reached, order):
         starts, sources = np.zeros(len(reached) + 2, np.int64), np.empty(len(targets), np.int32)
         _reverse_unreached(offsets, targets, reached, starts, sources)
         _spread(starts, sources, reached, np.empty(len(reached), np.int32))
@@ -61,6 +79,17 @@ def group_by(keys: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     order = np.empty(len(keys), np.int64)
     _place(keys, offsets.copy(), order)
     return offsets, order
+
+
+@loop_helper
+def look_ahead(
+    offsets: np.ndarray, column: np.ndarray, states: np.ndarray, place: int, end: int
+) -> None:
+    """Prefetch a column of the arcs that a loop over `states[:end]` will soon reach."""
+    prefetch(offsets, states[min(place + 16, end - 1)])
+    first = offsets[states[min(place + 8, end - 1)]]
+    prefetch(column, first)
+    prefetch(column, first + 8)
 
 
 @jit
@@ -91,6 +120,7 @@ def _peel(offsets: np.ndarray, targets: np.ndarray, waiting: np.ndarray, order: 
             placed += 1
     done = 0
     while done < placed:
+        look_ahead(offsets, targets, order, done, placed)
         for arc in range(offsets[order[done]], offsets[order[done] + 1]):
             waiting[targets[arc]] -= 1
             if waiting[targets[arc]] == 0:
@@ -103,7 +133,8 @@ def _peel(offsets: np.ndarray, targets: np.ndarray, waiting: np.ndarray, order: 
 @jit
 def _spread(
     offsets: np.ndarray, targets: np.ndarray, reached: np.ndarray, queue: np.ndarray
-) -> None:
+) -> int:
+    """Mark all that marked states lead to, listing them breadth first. Returns how many."""
     queued = 0
     for state in range(len(reached)):
         if reached[state]:
@@ -111,23 +142,28 @@ def _spread(
             queued += 1
     done = 0
     while done < queued < len(reached):
+        look_ahead(offsets, targets, queue, done, queued)
         for arc in range(offsets[queue[done]], offsets[queue[done] + 1]):
             if not reached[targets[arc]]:
                 reached[targets[arc]] = True
                 queue[queued] = targets[arc]
                 queued += 1
         done += 1
+    return queued
 
 
 @jit
-def _sweep_back(offsets: np.ndarray, targets: np.ndarray, reached: np.ndarray) -> bool:
+def _sweep_back(
+    offsets: np.ndarray, targets: np.ndarray, reached: np.ndarray, order: np.ndarray
+) -> bool:
     """Mark predecessors of marked states, last state first. Returns whether that settled.
 
     Most arcs of most machines lead forward, so a few sweeps spare building the reversed graph.
     """
     for _ in range(4):
         changed = False
-        for state in range(len(reached) - 1, -1, -1):
+        for place in range(len(order) - 1, -1, -1):
+            state = order[place]
             if not reached[state]:
                 for arc in range(offsets[state], offsets[state + 1]):
                     if reached[targets[arc]]:

@@ -1,21 +1,23 @@
 """Keep part of a machine."""
 
+from typing import Any
+
 import numpy as np
 
 from ..construction import offsets_of
 from ..fst import Fst
-from ..jit import jit
-from .structure import accessible, coaccessible
+from ..weighted_loop import weighted_loop
+from .structure import look_ahead, useful
 
 
 def trim(fst: Fst) -> Fst:
     """`fst` without zero-weight arcs and states on no accepting path. Linear time."""
     fst = without_zero_arcs(fst)
-    return keep_states(fst, accessible(fst) & coaccessible(fst))
+    return keep_states(fst, useful(fst))
 
 
 def without_zero_arcs(fst: Fst) -> Fst:
-    return keep_arcs(fst, ~fst._semiring.is_zero(fst._weights))
+    return keep_arcs(fst, fst._semiring.is_nonzero(fst._weights))
 
 
 def keep_arcs(fst: Fst, kept: np.ndarray) -> Fst:
@@ -49,16 +51,18 @@ def select_states(fst: Fst, states: np.ndarray) -> Fst:
     numbers[states] = np.arange(len(states), dtype=np.int32)
     if not len(states) or numbers[fst._start] < 0:
         return Fst._empty(fst._table, fst._semiring)
-    offsets = np.zeros(len(states) + 1, np.int64)
-    arcs, targets = np.empty(fst.num_arcs, np.int64), np.empty(fst.num_arcs, np.int32)
-    _select(fst._offsets, fst._targets, states, numbers, offsets, arcs, targets)
-    arcs, names = arcs[: offsets[-1]], fst._state_names
+    room = int(np.diff(fst._offsets).take(states).sum())
+    offsets, names = np.zeros(len(states) + 1, np.int64), fst._state_names
+    columns = (fst._ilabels, fst._olabels, fst._targets, fst._weights)
+    selected = tuple(np.empty(room, column.dtype) for column in columns)
+    _select(fst._semiring, fst._offsets, columns, states, numbers, offsets, selected)
+    ilabels, olabels, targets, weights = (column[: offsets[-1]] for column in selected)
     return Fst._trusted(
         offsets,
-        fst._ilabels.take(arcs),
-        fst._olabels.take(arcs),
-        targets[: len(arcs)].copy(),
-        fst._weights.take(arcs),
+        ilabels,
+        olabels,
+        targets,
+        weights,
         fst._finals.take(states),
         numbers[fst._start],
         fst._table,
@@ -67,19 +71,27 @@ def select_states(fst: Fst, states: np.ndarray) -> Fst:
     )
 
 
-@jit
+@weighted_loop
 def _select(
+    ring: Any,
     offsets: np.ndarray,
-    targets: np.ndarray,
+    columns: tuple[np.ndarray, ...],
     states: np.ndarray,
     numbers: np.ndarray,
     new_offsets: np.ndarray,
-    arcs: np.ndarray,
-    new_targets: np.ndarray,
+    selected: tuple[np.ndarray, ...],
 ) -> None:
+    ilabels, olabels, targets, weights = columns
+    new_ilabels, new_olabels, new_targets, new_weights = selected
     count = 0
-    for i in range(len(states)):
-        for arc in range(offsets[states[i]], offsets[states[i] + 1]):
-            arcs[count], new_targets[count] = arc, numbers[targets[arc]]
-            count += new_targets[count] >= 0
-        new_offsets[i + 1] = count
+    for place in range(len(states)):
+        look_ahead(offsets, ilabels, states, place, len(states))
+        look_ahead(offsets, olabels, states, place, len(states))
+        look_ahead(offsets, targets, states, place, len(states))
+        look_ahead(offsets, weights, states, place, len(states))
+        for arc in range(np.uint64(offsets[states[place]]), np.uint64(offsets[states[place] + 1])):
+            at, target = np.uint64(count), numbers[np.uint32(targets[arc])]
+            new_ilabels[at], new_olabels[at] = ilabels[arc], olabels[arc]
+            new_targets[at], new_weights[at] = target, weights[arc]
+            count += int(target >= 0)
+        new_offsets[place + 1] = count
