@@ -1,0 +1,87 @@
+"""Options that several commands share, passed as one argument and listed under one heading."""
+
+import functools
+import os
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+Values = dict[str, Any]
+
+
+class Option(click.Option):
+    """One option of a bundle."""
+
+    heading = "Options"
+
+    def __init__(self, *names: str, **settings: Any) -> None:
+        super().__init__(names, **settings)
+
+    def get_help_extra(self, ctx: click.Context) -> Any:
+        return {}  # a range such as 0<=x<=4294967295 says nothing until it is overstepped
+
+
+class Command(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {Option.heading: []}
+        for parameter in self.get_params(ctx):
+            if isinstance(parameter, click.Option) and (row := parameter.get_help_record(ctx)):
+                sections.setdefault(getattr(parameter, "heading", Option.heading), []).append(row)
+        for heading, rows in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(rows)
+
+
+class Bundle:
+    """As a decorator, adds the options and passes their values as the dict `argument`."""
+
+    def __init__(self, argument: str, heading: str, *options: Option) -> None:
+        self.argument, self.options = argument, options
+        for option in options:
+            option.heading = heading
+
+    @property
+    def names(self) -> list[str]:
+        return [str(option.name) for option in self.options]
+
+    def __call__(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(function)
+        def bundled(**values: Any) -> Any:
+            own = {name: values.pop(name) for name in self.names}
+            return function(**values, **{self.argument: own})
+
+        # This list is where click's own decorators collect parameters, last first.
+        earlier = getattr(function, "__click_params__", [])
+        vars(bundled)["__click_params__"] = [*earlier, *reversed(self.options)]
+        return bundled
+
+
+def given(values: Values) -> Values:
+    """Those that have a value, which leaves the library's defaults to apply to the rest."""
+    return {name: value for name, value in values.items() if value is not None and value != ()}
+
+
+def refuse(names: Iterable[str], reason: str) -> None:
+    """An option that would have no effect is a mistake, if the user typed it."""
+    context, unwanted = click.get_current_context(), set(names)
+    for parameter in context.command.params:
+        source = context.get_parameter_source(str(parameter.name))
+        if parameter.name in unwanted and source is ParameterSource.COMMANDLINE:
+            spelled = "/".join([max(parameter.opts, key=len), *parameter.secondary_opts])
+            raise click.UsageError(f"{spelled} {reason}")
+
+
+class OutputFile(click.ParamType):
+    """A path that is checked before the long work whose result it is to hold."""
+
+    name = "file"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        path = str(value)
+        if not path or os.path.isdir(path):
+            self.fail(f"{path!r} is a folder; expected the name of a file", param, ctx)
+        if not os.path.isdir(os.path.dirname(path) or "."):
+            self.fail(f"there is no folder {os.path.dirname(path)!r}", param, ctx)
+        return path

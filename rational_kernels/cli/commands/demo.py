@@ -1,0 +1,43 @@
+"""`rk demo`"""
+
+from pathlib import Path
+
+import click
+
+from ..report import print_table
+
+
+@click.command()
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    default="output/demo.svg",
+    show_default=True,
+    help="Where to draw the transducer.",
+)
+@click.option(
+    "--seed", type=click.IntRange(0), metavar="N", default=0, help="Seeds the simulation."
+)
+def demo(output: Path, seed: int) -> None:
+    """Find a gapped motif in simulated DNA. Needs no files."""
+    from ... import demo as experiment
+    from ...spec import format_spec
+
+    click.echo(
+        f"Simulated DNA: random sequences of {experiment.LENGTH} bases, half of them with the "
+        f"motif {experiment.MOTIF} planted\n(a dot is any base). Training on {experiment.N_TRAIN:,} and "
+        f"testing on {experiment.N_TEST:,} others. The first run also compiles.\n"
+    )
+    trials = experiment.compare_kernels(seed)
+    rows = [
+        [format_spec(t.kernel), t.counts, f"{t.accuracy:.3f}", f"{t.roc_auc:.3f}"] for t in trials
+    ]
+    print_table([["--kernel", "counts", "accuracy", "ROC AUC"], *rows], indent="  ")
+    gappy = trials[-1].kernel
+    picture = experiment.draw_transducer(gappy, output)
+    click.echo(
+        f"\nOnly the last kernel sees both halves of the motif at once. It is T∘T⁻¹ for a "
+        f"transducer T of\n{gappy.transducer.num_states} states, drawn in {picture}.\n\n"
+        "On your own labelled file (CSV, TSV, FASTA, ...): rk evaluate FILE"
+    )

@@ -1,0 +1,178 @@
+"""The options that say how to read data, and the data sets that they lead to."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from .bundles import Bundle, Option, Values, given, refuse
+
+if TYPE_CHECKING:
+    from ..datasets.dataset import Dataset
+
+POSITIVE, NEGATIVE = "1", "0"  # the labels of --positive and --negative
+
+layout_options = Bundle(
+    "layout",
+    "Reading data (inferred unless given)",
+    Option(
+        "--format",
+        metavar="NAME",
+        help="csv, tsv, fasta, fastq, jsonl, fasttext, trec, lines or lattices.",
+    ),
+    Option("--input-column", metavar="COLUMN", help="A name, or a number from 1."),
+    Option("--label-column", metavar="COLUMN", help="The column of labels or targets."),
+    Option("--id-column", metavar="COLUMN", help="The column that names each record."),
+    Option("--encoding", metavar="NAME", help="Such as utf-8 or cp1252."),
+    Option("--delimiter", metavar="CHARACTER", help="Between cells; or tab, or space."),
+    Option("--header/--no-header", default=None, help="Whether the first row holds names."),
+    Option("--quotes/--no-quotes", default=None, help='Whether " encloses cells.'),
+)
+
+label_options = Bundle(
+    "labelling",
+    "Labels",
+    Option(
+        "--task",
+        type=click.Choice(["classification", "regression"]),
+        help="Regression reads the labels as numbers.  [default: classification]",
+    ),
+    Option("--labels", metavar="FILE", help="A label for each line or id of DATA."),
+    Option(
+        "--positive", metavar="FILE", multiple=True, help="Inputs labelled 1, in place of DATA."
+    ),
+    Option(
+        "--negative", metavar="FILE", multiple=True, help="Inputs labelled 0, in place of DATA."
+    ),
+    Option("--decimal", type=click.Choice([".", ","]), help="The decimal mark of targets."),
+)
+
+division_options = Bundle(
+    "division",
+    "Dividing data",
+    Option("--split-column", metavar="COLUMN", help="The column that says train or test."),
+    Option(
+        "--groups", metavar="COLUMN|FILE", help="What stays within one fold, as a speaker does."
+    ),
+)
+
+lattice_options = Bundle(
+    "lattice",
+    "Lattices",
+    Option("--words", metavar="FILE", help="The symbol table, such as Kaldi's words.txt."),
+    Option(
+        "--lattice-weights",
+        "weights",
+        type=click.Choice(["auto", "p", "scores"]),
+        help="Go by SLF link posteriors (p) or by scaled scores.  [default: auto]",
+    ),
+    Option("--acoustic-scale", type=float, help="[default: chosen and printed]"),
+    Option("--lm-scale", type=float, help="Scales language-model costs.  [default: 1]"),
+    Option("--word-penalty", type=float, help="A cost for each word."),
+    Option("--prune", type=float, metavar="P", help="Drop arcs with a posterior below P."),
+    Option("--fillers", metavar="A,B", help="Words that count as ε, in place of the usual ones."),
+    Option(
+        "--posteriors/--no-posteriors", default=None, help="Whether paths are made to sum to 1."
+    ),
+    Option(
+        "--acceptor/--no-acceptor", default=None, help="Whether AT&T text has one label an arc."
+    ),
+)
+
+
+def read_data(
+    paths: Sequence[str], layout: Values, labelling: Values, lattice: Values, **more: Any
+) -> Dataset:
+    """`lattice` comes from `lattice_settings`."""
+    from ..datasets.reader import read_dataset
+
+    return read_dataset(
+        _files(paths, labelling),
+        labels=labelling["labels"],
+        numeric=labelling["task"] == "regression",
+        decimal=labelling["decimal"],
+        lattice=lattice,
+        **layout,
+        **more,
+    )
+
+
+def read_labelled(
+    paths: Sequence[str], layout: Values, labelling: Values, lattice: Values, **more: Any
+) -> Dataset:
+    from ..datasets.reader import require_labels
+
+    dataset = read_data(paths, layout, labelling, lattice, **more)
+    require_labels(dataset, _files(paths, labelling))
+    return dataset
+
+
+def remembered(dataset: Dataset) -> Values:
+    """What a model must know about its training data in order to read new data alike."""
+    return given({"input_column": dataset.input_column, "lattice": dataset.lattice})
+
+
+def lattice_settings(saved: Values | None, lattice: Values) -> Values:
+    """The settings that other data was read with, overruled by any that are given."""
+    settings = given(lattice)
+    if "fillers" in settings:
+        words = [word.strip() for word in settings["fillers"].split(",") if word.strip()]
+        settings["fillers"] = words + [int(word) for word in words if word.isdecimal()]
+    if saved is None:
+        return settings
+    from wfst.formats.lattice_settings import LatticeSettings
+
+    saved = LatticeSettings.from_json(saved).to_json()  # a model must not name a file to open
+    if settings.keys() & {"acoustic_scale", "lm_scale", "word_penalty"}:
+        saved["weights"] = "auto"  # or link posteriors would leave the scales without effect
+    return saved | settings
+
+
+def refuse_idle_lattice_options(*datasets: Dataset | None) -> None:
+    if not any(dataset and dataset.lattice for dataset in datasets):
+        refuse(lattice_options.names, "is only for lattices, and the data has none")
+
+
+def stream_for(
+    model: Any, paths: Sequence[str], layout: Values, lattice: Values, **more: Any
+) -> Iterator[Dataset]:
+    """Pieces of data, read as the model's training data was."""
+    from ..datasets.reader import stream_dataset
+
+    return stream_dataset(
+        list(paths),
+        classes=getattr(model, "classes_", None),
+        numeric=not hasattr(model, "classes_"),
+        trained_on=model.metadata_.get("input_column"),
+        lattice=lattice_settings(model.metadata_.get("lattice"), lattice),
+        **layout,
+        **more,
+    )
+
+
+def layout_for(model: Any, paths: Sequence[str], layout: Values, lattice: Values) -> Values:
+    """`layout`, choosing the model's input column if the file has one of that name."""
+    column = model.metadata_.get("input_column")
+    if column and not layout["input_column"] and paths and os.path.isfile(paths[0]):
+        first = next(stream_for(model, paths[:1], layout, lattice, rows=1), None)
+        if first and (first.input_column or "").casefold() == column.casefold():
+            return layout | {"input_column": column}
+    return layout
+
+
+def _files(paths: Sequence[str], labelling: Values) -> Any:
+    positive, negative = labelling["positive"], labelling["negative"]
+    if not (positive or negative):
+        if not paths:
+            raise click.UsageError("give a DATA file, or --positive and --negative files")
+        return list(paths)
+    if paths:
+        raise click.UsageError(f"--positive and --negative take the place of {paths[0]!r}")
+    if not (positive and negative):
+        raise click.UsageError("positive and negative files are both needed; got only one kind")
+    if labelling["task"] == "regression":
+        raise click.UsageError("--positive and --negative give classes, not --task regression")
+    return {POSITIVE: list(positive), NEGATIVE: list(negative)}

@@ -1,0 +1,103 @@
+"""What `rk info` says about a file, and which machine `rk draw` draws."""
+
+import math
+import os
+import re
+from typing import Any
+
+import numpy as np
+
+import wfst
+from wfst.formats.files import describe
+from wfst.symbols import EPSILON_ID
+
+from ..machine_files import read_machine, read_machines
+
+
+def is_model(path: str) -> bool:
+    if not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        return file.read(4) == b"PK\x03\x04"
+
+
+def is_file_name(source: str) -> bool:
+    """Whether `source` is meant as a file, even a missing one, and not as a SPEC."""
+    return os.path.isfile(source) or not re.match(r"[@(]|[\w-]+(:|$)", source)
+
+
+def model_facts(path: str) -> dict[str, Any]:
+    from ..evaluation.outcome import class_names, positive_code
+    from ..evaluation.protocols import settings_of
+    from ..persistence import load
+
+    model = load(path)
+    classes, notes = class_names(model), model.metadata_
+    facts = {"format": "model", "task": "regression" if classes is None else "classification"}
+    facts |= settings_of(model) | {"normalize": model.normalize, "loss": model.loss}
+    if classes is not None:
+        facts["classes"] = classes.tolist()
+        if (positive := positive_code(classes, notes.get("positive_label"))) is not None:
+            facts["positive_label"] = str(classes[positive])
+        facts["probabilities"] = model.calibration_ is not None
+    facts |= {"n_train": notes.get("n_train"), "support_vectors": len(model.support_)}
+    if "input_column" in notes:
+        facts["input_column"] = notes["input_column"]
+    if lattice := notes.get("lattice"):
+        sizes = {name: len(lattice[name]) for name in ("words", "fillers") if lattice.get(name)}
+        facts["lattice"] = {k: v for k, v in (lattice | sizes).items() if v is not None}
+    return facts
+
+
+def file_facts(path: str, key: str | None = None, **options: Any) -> dict[str, Any]:
+    """One machine in full, or a line for each machine of an archive."""
+    facts: dict[str, Any] = {"format": str(describe(path, acceptor=options.get("acceptor")).format)}
+    if key is not None:
+        return facts | _machine_facts(read_machine(path, key, **options))
+    entries, fst = [], None
+    for name, fst in read_machines(path, **options):
+        entries.append({"key": name, "states": fst.num_states, "arcs": fst.num_arcs})
+    if fst is not None and len(entries) == 1:
+        return facts | _machine_facts(fst)
+    totals = {name: sum(entry[name] for entry in entries) for name in ("states", "arcs")}
+    return facts | {"machines": len(entries), **totals, "entries": entries}
+
+
+def _machine_facts(fst: wfst.Fst) -> dict[str, Any]:
+    silent = (fst._ilabels == EPSILON_ID) & (fst._olabels == EPSILON_ID)
+    facts = {
+        "semiring": fst.semiring.name,
+        "states": fst.num_states,
+        "arcs": fst.num_arcs,
+        "start": fst.start,
+        "final_states": len(fst.finals),
+        "epsilon_arcs": int(np.count_nonzero(silent)),
+        "symbols": len(fst.symbols),
+        "acceptor": fst.is_acceptor,
+        "acyclic": fst.is_acyclic,
+        "wildcards": fst.has_wildcards,
+    }
+    if fst.is_acyclic and not fst.has_wildcards:  # where the sum is quick and certain to exist
+        total = float(wfst.total_weight(fst))
+        facts["total_weight"] = total if math.isfinite(total) else None
+    return facts
+
+
+def kernel_machine(source: str, *, composed: bool) -> tuple[wfst.Fst, str]:
+    """The T of a SPEC or of a model file, and the kernel's SPEC."""
+    from ..kernels.algebra import Normalized
+    from ..kernels.transducer import DirectKernel
+    from ..persistence import load
+    from ..spec import format_spec, parse_spec
+
+    kernel = load(source).kernel_ if is_model(source) else parse_spec(source)
+    while isinstance(kernel, Normalized):
+        kernel = kernel.kernel
+    spec = format_spec(kernel)
+    if composed and isinstance(kernel, DirectKernel):
+        raise ValueError(f"{spec} is not of the form T∘T⁻¹; leave out --composed to draw all of it")
+    try:
+        return kernel.transducer, spec  # type: ignore[attr-defined]
+    except AttributeError as error:
+        reason = "" if error.name else f": {error}"
+        raise ValueError(f"{spec} is not one transducer, so draw its parts{reason}") from None

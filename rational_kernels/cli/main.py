@@ -1,0 +1,82 @@
+"""The entry point: the list of commands, and how each way of ending is reported."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+import click
+
+from . import console
+from .commands.demo import demo
+from .commands.draw import draw
+from .commands.evaluate import evaluate
+from .commands.gram import gram
+from .commands.info import info
+from .commands.kernels import kernels
+from .commands.predict import predict
+from .commands.train import train
+
+MISTAKE, INTERRUPTED = 2, 130
+
+
+@click.group(
+    commands=[demo, train, predict, evaluate, gram, draw, info, kernels],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="rational-kernels", message="rk %(version)s")
+def rk() -> None:
+    """Classify strings and lattices with kernels drawn as weighted transducers.
+
+    Start with `rk demo`, then try `rk evaluate FILE` on your own labelled data.
+    """
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        _run(list(sys.argv[1:] if arguments is None else arguments) or ["--help"])
+    except BrokenPipeError:
+        # Python flushes stdout again as it exits, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (KeyboardInterrupt, Exception) as error:
+        if os.environ.get("RK_TRACEBACK"):
+            raise
+        if _is_interrupt(error):
+            return INTERRUPTED
+        if (message := _mistake(error)) is None:
+            raise
+        console.say(f"error: {message}")
+        return MISTAKE
+    return 0
+
+
+def _run(arguments: list[str]) -> None:
+    try:
+        with rk.make_context("rk", arguments) as context, console.reporting():
+            rk.invoke(context)
+    except click.exceptions.Exit:
+        pass  # after --help or --version
+    sys.stdout.flush()
+
+
+def _is_interrupt(error: BaseException | None) -> bool:
+    """Ctrl-C inside compiled code or an import surfaces as the cause of another error."""
+    while error is not None and not isinstance(error, KeyboardInterrupt):
+        error = error.__cause__ or error.__context__
+    return error is not None
+
+
+def _mistake(error: BaseException) -> str | None:
+    """The message for an error that the user can mend; None for a fault of ours."""
+    if isinstance(error, click.ClickException):
+        return error.format_message()
+    if isinstance(error, OSError) and error.filename is not None and error.strerror:
+        return f"{error.filename}: {error.strerror}"
+    if isinstance(error, MemoryError):
+        return "out of memory; lower --memory, or use less data or a smaller kernel"
+    if isinstance(error, ValueError | TypeError | OSError | OverflowError | ImportError):
+        return str(error)
+    return None

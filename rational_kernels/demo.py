@@ -1,0 +1,66 @@
+"""The experiment behind `rk demo`: contiguous against gappy kernels on simulated DNA."""
+
+import warnings
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from .estimators import SequenceClassifier
+from .evaluation.examples import Examples
+from .evaluation.protocols import evaluate_trained, train
+from .inputs.collection import Inputs
+from .kernels.biology import GappyPair
+from .kernels.factored import CatalogueKernel
+from .kernels.ngrams import NGram
+
+MOTIF = "TGA....CCT"  # a dot is any base
+LENGTH, N_TRAIN, N_TEST = 50, 1000, 500
+
+
+class Trial(NamedTuple):
+    kernel: CatalogueKernel
+    counts: str  # what its features are, in words
+    model: SequenceClassifier
+    accuracy: float
+    roc_auc: float
+
+
+def simulate(count: int, rng: np.random.Generator) -> Examples:
+    """Uniformly random DNA, with the motif planted somewhere in every other sequence."""
+    bases = rng.choice(list("ACGT"), (count, LENGTH))
+    planted = np.arange(0, count, 2)
+    starts = rng.integers(LENGTH - len(MOTIF) + 1, size=len(planted))
+    for offset, base in enumerate(MOTIF):
+        if base != ".":
+            bases[planted, starts + offset] = base
+    labels = np.where(np.arange(count) % 2, "background", "motif")
+    return Examples(Inputs(["".join(row) for row in bases]), labels)
+
+
+def compare_kernels(seed: int = 0) -> list[Trial]:
+    """Train each kernel on one simulated set and test it on another. The gappy one is last."""
+    rng = np.random.default_rng(seed)
+    training, test = simulate(N_TRAIN, rng), simulate(N_TEST, rng)
+    trials = []
+    for kernel, counts in (
+        (NGram(3), "runs of 3 bases"),
+        (NGram(6), "runs of 6 bases"),
+        (GappyPair(3, 4), "two runs of 3, up to 4 apart"),
+    ):
+        model = train(SequenceClassifier(kernel), training)
+        report = evaluate_trained(model, test).report()
+        trials.append(Trial(kernel, counts, model, report["accuracy"], report["roc_auc"]))
+    return trials
+
+
+def draw_transducer(kernel: CatalogueKernel, path: Path) -> Path:
+    """Draw T, or write its DOT source where Graphviz cannot render it. Returns the file."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        kernel.transducer.draw(path)
+    except FileNotFoundError as error:
+        warnings.warn(str(error), stacklevel=2)
+        path = path.with_suffix(".dot")
+        kernel.transducer.draw(path)
+    return path

@@ -1,0 +1,1 @@
+"""Measuring and tuning sequence estimators on held-out data."""

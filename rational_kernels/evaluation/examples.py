@@ -1,0 +1,50 @@
+"""Labelled inputs that can be divided without tokenising them again."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..datasets.dataset import Dataset
+from ..inputs.collection import Inputs
+
+MAX_SPARSE_CLASSES = 50  # that may average fewer than two rows each
+
+
+@dataclass(frozen=True)
+class Examples:
+    """`y` holds text for classification and floats for regression."""
+
+    x: Inputs
+    y: np.ndarray
+    groups: np.ndarray | None = None
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> Examples:
+        groups = None if dataset.groups is None else np.array(dataset.groups)
+        return cls(Inputs(dataset.inputs, dataset.ids), np.array(dataset.labels), groups)
+
+    @property
+    def classes(self) -> np.ndarray | None:
+        """The labels in sorted order, or None for regression."""
+        return None if self.y.dtype.kind == "f" else np.unique(self.y)
+
+    def check_classes(self) -> None:
+        """Refuse labels that no classifier could learn from, with the likely cause."""
+        classes = np.unique(self.y).tolist()
+        if len(classes) < 2:
+            raise ValueError(f"every label is {classes[0]!r:.40}; expected at least two classes")
+        if len(classes) > max(MAX_SPARSE_CLASSES, len(self) / 2):
+            raise ValueError(
+                f"{len(self):,} rows have {len(classes):,} different labels, such as "
+                f"{classes[0]!r:.40}; use --task regression for numbers, or check --label-column"
+            )
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def __getitem__(self, rows: np.ndarray) -> Examples:
+        return Examples(
+            self.x[rows], self.y[rows], None if self.groups is None else self.groups[rows]
+        )

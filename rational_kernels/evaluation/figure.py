@@ -1,0 +1,71 @@
+"""One picture of an evaluation. Needs matplotlib."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from wfst.atomic import atomic_path
+
+from .protocols import Evaluation
+
+SUFFIXES = (".png", ".svg", ".pdf")
+MAX_GRAM_ROWS = 400
+
+
+def check_figure_path(path: str | os.PathLike[str]) -> None:
+    """Raise now what `save_figure` would raise only after the evaluation."""
+    if Path(path).suffix.lower() not in SUFFIXES:
+        raise ValueError(f"--plot is {os.fspath(path)!r}; end it with {', '.join(SUFFIXES)}")
+    try:
+        import matplotlib  # noqa: F401
+    except ImportError:
+        raise ImportError('--plot needs matplotlib: pip install "rational-kernels[plot]"') from None
+
+
+def save_figure(evaluation: Evaluation, path: str | os.PathLike[str], **run: Any) -> None:
+    """`run` is passed to `Kernel.gram`."""
+    from matplotlib.figure import Figure
+
+    panels = _result_panels(evaluation) + _kernel_panels(evaluation, run)
+    columns = 2 if len(panels) == 4 else 3
+    rows = -(-len(panels) // columns)
+    figure = Figure((5 * columns, 4.4 * rows), layout="constrained")
+    for number, panel in enumerate(panels, 1):
+        panel(ax=figure.add_subplot(rows, columns, number))
+    with atomic_path(path) as scratch:
+        figure.savefig(scratch, format=Path(path).suffix.lower()[1:], dpi=120)
+
+
+def _result_panels(evaluation: Evaluation) -> list[Callable[..., Any]]:
+    from .. import plots
+
+    outcome = evaluation.outcome
+    if outcome.classes is None:
+        return [partial(plots.regression_scatter, outcome.truth, outcome.predicted)]
+    panels: list[Callable[..., Any]] = [
+        partial(plots.confusion_matrix, outcome.truth, outcome.predicted)
+    ]
+    if 0 < np.mean(outcome.truth == outcome.positive) < 1:
+        panels += [
+            partial(curve, outcome.truth, outcome.positive_scores, positive=outcome.positive)
+            for curve in (plots.roc_curve, plots.precision_recall_curve)
+        ]
+    return panels
+
+
+def _kernel_panels(evaluation: Evaluation, run: dict[str, Any]) -> list[Callable[..., Any]]:
+    from .. import plots
+
+    tested, kernel = evaluation.tested, evaluation.kernel
+    if "folds" in evaluation.facts:  # no one model was trained
+        kernel = clone(kernel).fit(tested.x, tested.y)
+    by_label = np.argsort(tested.y, kind="stable")
+    places = np.linspace(0, len(tested) - 1, min(len(tested), MAX_GRAM_ROWS))
+    sample = tested[by_label[places.round().astype(int)]]
+    gram = kernel.gram(sample.x, **run)
+    return [partial(plot, gram, sample.y) for plot in (plots.gram_heatmap, plots.kernel_pca)]

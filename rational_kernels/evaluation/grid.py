@@ -1,0 +1,118 @@
+"""The settings that tuning chooses among."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sklearn.base import clone
+
+from ..checks import check_number
+from ..kernels.algebra import Combination, Normalized
+from ..kernels.base import Kernel
+from ..spec import spec_parameters
+from ..spec_syntax import ValueType, split_items
+
+DEFAULT_COSTS = (0.1, 1.0, 10.0, 100.0)
+MAX_SETTINGS = 1000
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Every kernel is tried with every C. Of equally good settings the first wins."""
+
+    kernels: Sequence[Kernel]
+    costs: Sequence[float]
+
+
+@dataclass(frozen=True)
+class _Parameter:
+    path: str  # as `set_params` spells it
+    label: str  # as a person does: without the steps through normalisation, and with dots
+    kind: ValueType
+    value: Any
+    is_size: bool  # the first of its kernel's leading sizes
+
+
+def make_grid(kernel: Kernel, entries: Sequence[str] = (), C: float | None = None) -> Grid:
+    """All combinations of entries such as "n=2,3,4" and "C=1,10".
+
+    With no entries, the kernel competes with its neighbours. C is fixed if it is given.
+    """
+    costs: Sequence[float] = DEFAULT_COSTS if C is None else [C]
+    parameters = list(_parameters(kernel))
+    if not entries:
+        return Grid([kernel, *_neighbours(kernel, parameters)], costs)
+    axes: dict[str, list[Any]] = {}
+    for entry in entries:
+        name, _, rest = entry.partition("=")
+        if not rest.strip():
+            raise ValueError(f"--grid is {entry!r:.60}; expected values, as in n=2,3,4")
+        if name.strip() == "C":
+            path, values = "C", [_cost(text) for text in split_items(rest)]
+        else:
+            found = _find(name.strip(), parameters)
+            path, values = found.path, [found.kind.read([text]) for text in split_items(rest)]
+        if path in axes or (path == "C" and C is not None):
+            raise ValueError(f"{name} is given twice; list all its values in one --grid")
+        axes[path] = values
+    costs = axes.pop("C", costs)
+    settings = list(itertools.islice(itertools.product(*axes.values()), MAX_SETTINGS + 1))
+    if len(settings) > MAX_SETTINGS:
+        raise ValueError(f"--grid gives more than {MAX_SETTINGS:,} kernels; list fewer values")
+    return Grid([_with(kernel, dict(zip(axes, own, strict=True))) for own in settings], costs)
+
+
+def _cost(text: str) -> float:
+    try:
+        return check_number("C", float(text), above=0)
+    except ValueError:
+        raise ValueError(f"C must be a finite number above 0, got {text!r:.40}") from None
+
+
+def _with(kernel: Kernel, settings: dict[str, Any]) -> Kernel:
+    changed: Kernel = clone(kernel).set_params(**settings)
+    return changed
+
+
+def _parameters(kernel: Kernel, path: str = "", label: str = "") -> Iterator[_Parameter]:
+    for position, (key, parameter) in enumerate(spec_parameters(type(kernel)).items()):
+        value = getattr(kernel, key)
+        if isinstance(value, Kernel):
+            inner = label if isinstance(kernel, Normalized) else f"{label}{key}."
+            yield from _parameters(value, f"{path}{key}__", inner)
+        elif isinstance(kernel, Combination) and key == "kernels":
+            for name, term in kernel.kernels:
+                yield from _parameters(term, f"{path}{name}__", f"{label}{name}.")
+        else:
+            kind = ValueType(parameter)
+            leads = position == 0 and parameter.kind is not parameter.KEYWORD_ONLY
+            is_size = leads and kind.mentions("int") and not kind.mentions("Sequence")
+            yield _Parameter(path + key, label + key, kind, value, is_size)
+
+
+def _find(name: str, parameters: list[_Parameter]) -> _Parameter:
+    found = [p for p in parameters if name in (p.label, p.path, p.label.replace(".", "__"))]
+    found = found or [p for p in parameters if p.label.endswith(f".{name}")]
+    if len(found) == 1:
+        return found[0]
+    problem = "is in several kernels" if found else "is no parameter of the kernel"
+    choices = [p.label for p in found] or ["C", *(p.label for p in parameters)]
+    raise ValueError(f"--grid: {name!r:.40} {problem}; expected one of {', '.join(choices)}")
+
+
+def _neighbours(kernel: Kernel, parameters: list[_Parameter]) -> Iterator[Kernel]:
+    """One change at a time, so that their number grows only linearly with a sum's terms."""
+    for parameter in parameters:
+        value, nearby = parameter.value, list[Any]()
+        if parameter.is_size and isinstance(value, int):
+            nearby = [value - 1, value + 1]
+        elif parameter.is_size and isinstance(value, tuple | list):
+            nearby = [(value[0], value[1] - 1), (value[0], value[1] + 1)]
+        elif parameter.kind.name == "decay":
+            nearby = [decay for decay in (value / 2, (1 + value) / 2) if decay != value]
+        for other in nearby:
+            try:
+                yield _with(kernel, {parameter.path: other})
+            except ValueError:
+                continue  # beyond the parameter's range

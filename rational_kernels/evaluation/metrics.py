@@ -1,0 +1,82 @@
+"""Figures of merit. One that is undefined for the data at hand is None."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy.stats import spearmanr
+from sklearn.metrics import average_precision_score, f1_score, roc_auc_score, roc_curve
+
+from .outcome import Outcome
+
+Metric = Callable[[Outcome], float | None]
+
+
+def roc_n(is_positive: np.ndarray, scores: np.ndarray, n: int = 50) -> float:
+    """The area under the ROC curve up to the n-th false positive, scaled to at most 1."""
+    false_rate, true_rate, _ = roc_curve(is_positive, scores)
+    limit = min(1.0, n / np.count_nonzero(~is_positive))
+    before = np.searchsorted(false_rate, limit)
+    crossing = slice(before - 1, before + 1)  # tied scores make this stretch a slope
+    last = np.interp(limit, false_rate[crossing], true_rate[crossing])
+    area = np.trapezoid([*true_rate[:before], last], [*false_rate[:before], limit])
+    return float(area / limit)
+
+
+def _accuracy(outcome: Outcome) -> float:
+    return float(np.mean(outcome.predicted == outcome.truth))
+
+
+def _balanced_accuracy(outcome: Outcome) -> float:
+    codes = np.unique(outcome.truth, return_inverse=True)[1]
+    return float(
+        np.mean(np.bincount(codes, outcome.predicted == outcome.truth) / np.bincount(codes))
+    )
+
+
+def _macro_f1(outcome: Outcome) -> float:
+    return float(f1_score(outcome.truth, outcome.predicted, average="macro", zero_division=0))
+
+
+def _of_ranking(metric: Callable[[np.ndarray, np.ndarray], float]) -> Metric:
+    def measure(outcome: Outcome) -> float | None:
+        is_positive = outcome.truth == outcome.positive
+        if is_positive.all() or not is_positive.any():
+            return None
+        return float(metric(is_positive, outcome.positive_scores))
+
+    return measure
+
+
+def _rmse(outcome: Outcome) -> float:
+    return float(np.sqrt(np.mean((outcome.scores - outcome.truth) ** 2)))
+
+
+def _spearman(outcome: Outcome) -> float | None:
+    if np.ptp(outcome.scores) == 0 or np.ptp(outcome.truth) == 0:
+        return None
+    return float(spearmanr(outcome.truth, outcome.scores).statistic)
+
+
+_REGRESSION: dict[str, Metric] = {"rmse": _rmse, "spearman": _spearman}
+_ANY_CLASSES: dict[str, Metric] = {
+    "accuracy": _accuracy,
+    "balanced_accuracy": _balanced_accuracy,
+    "macro_f1": _macro_f1,
+}
+_TWO_CLASSES: dict[str, Metric] = {
+    "roc_auc": _of_ranking(roc_auc_score),
+    "average_precision": _of_ranking(average_precision_score),
+    "roc50": _of_ranking(roc_n),
+}
+
+
+def metrics_for(classes: np.ndarray | None) -> dict[str, Metric]:
+    """The metrics that suit these classes (None for regression), the principal one first."""
+    if classes is None:
+        return _REGRESSION
+    return _ANY_CLASSES | _TWO_CLASSES if len(classes) == 2 else _ANY_CLASSES
+
+
+def measure(outcome: Outcome) -> dict[str, Any]:
+    return {name: metric(outcome) for name, metric in metrics_for(outcome.classes).items()}

@@ -1,0 +1,112 @@
+"""Choosing the kernel's parameters and C by cross-validation inside the training rows."""
+
+import logging
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .. import progress
+from ..kernels.base import Kernel
+from ..spec import format_specs
+from .examples import Examples
+from .grid import Grid
+from .held_out import HeldOut
+from .metrics import metrics_for
+from .outcome import Outcome
+from .splits import Split, make_folds, most_folds
+
+INNER_FOLDS = 3
+_log = logging.getLogger("rational_kernels")
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """`metric` defaults to RMSE or accuracy, which is balanced if the class weights are."""
+
+    grid: Grid
+    metric: str | None = None
+    seed: int = 0
+    positive_label: str | None = None
+
+
+class Choice(NamedTuple):
+    kernel: Kernel
+    C: float
+    metric: str
+    value: float | None  # of the metric, on the inner folds
+    merit: tuple[float, ...]  # larger is better
+    scores: np.ndarray | None = None  # of the split's test rows, if it has any
+
+    def summary(self) -> dict[str, Any]:
+        return {"kernel": format_specs(self.kernel), "C": self.C, self.metric: self.value}
+
+
+def tune(model: Any, examples: Examples, tuning: Tuning, splits: Sequence[Split]) -> list[Choice]:
+    """The best setting for each split, judged on its training rows alone.
+
+    Kernels are the outer loop, so that one Gram matrix is in memory at a time and serves all
+    splits, their inner folds and every C.
+    """
+    metric = _metric(model, examples, tuning.metric)
+    inner = [_inner_folds(examples, split.train, tuning.seed) for split in splits]
+    best: dict[int, Choice] = {}
+    with progress.task("Tuning", len(tuning.grid.kernels) * len(splits)) as advance:
+        for kernel in tuning.grid.kernels:
+            held_out = HeldOut(model, kernel, examples)
+            for number, (split, folds) in enumerate(zip(splits, inner, strict=True)):
+                outcomes = _outcomes(held_out, examples, folds, tuning)
+                choices = [_judge(kernel, C, metric, outcome) for C, outcome in outcomes]
+                choice = max(choices, key=lambda choice: choice.merit)
+                if len(splits) == 1:
+                    _log.info("tried %s", _described(choice))
+                if number not in best or choice.merit > best[number].merit:
+                    scores = held_out.scores(split, choice.C) if len(split.test) else None
+                    best[number] = choice._replace(scores=scores)
+                advance(1)
+    for number, choice in best.items():
+        _log.info("%schose %s", f"fold {number + 1} " * (len(splits) > 1), _described(choice))
+    return list(best.values())
+
+
+def _metric(model: Any, examples: Examples, asked: str | None) -> str:
+    known = list(metrics_for(examples.classes))
+    if asked is None:
+        return "balanced_accuracy" if getattr(model, "class_weight", None) else known[0]
+    if asked not in known:
+        raise ValueError(f"--metric is {asked!r:.40}; for this data it can be {', '.join(known)}")
+    return asked
+
+
+def _inner_folds(examples: Examples, rows: np.ndarray, seed: int) -> list[Split]:
+    part = examples[rows]
+    folds = make_folds(part, max(2, min(INNER_FOLDS, most_folds(part))), seed)
+    return [Split(rows[fold.train], rows[fold.test]) for fold in folds]
+
+
+def _outcomes(
+    held_out: HeldOut, examples: Examples, folds: list[Split], tuning: Tuning
+) -> list[tuple[float, Outcome]]:
+    costs, classes = tuning.grid.costs, examples.classes
+    scores = [[held_out.scores(fold, C) for C in costs] for fold in folds]
+    truth = np.concatenate([examples.y[fold.test] for fold in folds])
+    return [
+        (C, Outcome(truth, np.concatenate(parts), classes, tuning.positive_label))
+        for C, parts in zip(costs, zip(*scores, strict=True), strict=True)
+    ]
+
+
+def _judge(kernel: Kernel, C: float, metric: str, outcome: Outcome) -> Choice:
+    metrics = metrics_for(outcome.classes)
+    value = metrics[metric](outcome)
+    merit = -math.inf if value is None else -value if metric == "rmse" else value
+    # With a rare class many settings tie on accuracy, and only the ranking tells them apart.
+    tie_break = metrics["roc_auc"](outcome) if "roc_auc" in metrics else None
+    return Choice(kernel, C, metric, value, (merit, tie_break or 0.0))
+
+
+def _described(choice: Choice) -> str:
+    value = "undefined" if choice.value is None else f"{choice.value:.4f}"
+    return f"{' + '.join(format_specs(choice.kernel))} with C={choice.C:g}: {choice.metric} {value}"
