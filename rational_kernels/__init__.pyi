@@ -1,4 +1,5 @@
 from . import plots as plots
+from .datasets.dataset import Dataset as Dataset
 from .datasets.reader import read_dataset as read_dataset
 from .definiteness import check_nds as check_nds
 from .definiteness import check_pds as check_pds

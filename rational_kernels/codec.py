@@ -118,7 +118,8 @@ class Codec:
         names = kernel_class(tag)._learned
         learned = {name: fields.pop(name) for name in names if name in fields}
         kernel = make_kernel(tag, fields)
-        vars(kernel).update(learned)
+        for name, value in learned.items():
+            setattr(kernel, name, value)
         kernel._validate()
         return kernel
 

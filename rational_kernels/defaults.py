@@ -1,6 +1,7 @@
 """The kernel that is used when none is given. The choice may improve between releases."""
 
 from collections import Counter
+from typing import Any
 
 import numpy as np
 
@@ -26,7 +27,7 @@ def default_kernel(x: Inputs) -> Kernel:
         return GappedKmer(10, 6, both_strands=True)
     if _mostly(letters, NAMED_ALPHABETS["protein"].letters) and letters.total() >= 20 * len(texts):
         return Mismatch(5, 1, alphabet="protein")
-    options = {"lowercase": True, "rescale": "log", "idf": True}
+    options: dict[str, Any] = {"lowercase": True, "rescale": "log", "idf": True}
     parts = [NGram((2, 5), **options), NGram((1, 2), tokens="words", **options)]
     return Sum([("chars", parts[0].normalized()), ("words", parts[1].normalized())])
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -70,14 +71,17 @@ class FeatureMap:
 
     def scales(self, x: Inputs, run: Run) -> np.ndarray:
         """Each leaf's factor for each input."""
-        diagonals = [features.diagonal(leaf._columns, leaf._batch(x), run) for leaf in self.leaves]
-        return self.kernel._leaf_scales(np.stack(diagonals))
+        return self.kernel._leaf_scales(np.stack([leaf._diagonal(x, run) for leaf in self.leaves]))
 
-    def combine(self, x: Inputs, coefficients: np.ndarray, run: Run) -> list[FeatureTable]:
-        """Σ coefficients[i] Φ(x[i]), one column for each column of `coefficients`."""
+    def combine(
+        self, x: Inputs, chosen: np.ndarray, coefficients: np.ndarray, run: Run
+    ) -> list[FeatureTable]:
+        """Σ coefficients[i] Φ(x[chosen[i]]), one column for each column of `coefficients`."""
         return [
-            features.combine(leaf._columns, leaf._batch(x), coefficients * scale[:, None], run)
-            for leaf, scale in zip(self.leaves, self.scales(x, run), strict=True)
+            features.combine(
+                leaf._columns, leaf._batch(x[chosen]), coefficients * own[:, None], run
+            )
+            for leaf, own in zip(self.leaves, self.scales(x, run)[:, chosen], strict=True)
         ]
 
     def score(self, x: Inputs, weights: Sequence[FeatureTable], run: Run) -> np.ndarray:
@@ -88,7 +92,8 @@ class FeatureMap:
             strict=True,
         )
         scales = self.kernel._leaf_scales(np.stack(diagonals))
-        return sum(part * scale[:, None] for part, scale in zip(sums, scales, strict=True))
+        terms = (part * scale[:, None] for part, scale in zip(sums, scales, strict=True))
+        return functools.reduce(np.add, terms)
 
     def names(
         self, leaf: int, space: FeatureSpace, columns: Sequence[int] | None = None

@@ -76,7 +76,7 @@ class Training:
         if self.nonzeros is not None:
             features = FeatureMap(self.kernel)
             try:
-                tables = features.combine(support, coefficients, self.run)
+                tables = features.combine(self.x, solution.support, coefficients, self.run)
                 return FeatureWeights(tables, features.kinds(self.x))
             except SizeLimitError:
                 _log.info("the feature weights exceed the memory budget; keeping support vectors")

@@ -15,7 +15,7 @@ from .kernels.algebra import check_kernel
 from .kernels.base import Kernel
 
 
-class SequenceVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):
+class SequenceVectorizer(TransformerMixin, BaseEstimator):
     """The sparse matrix Φ with ΦΦᵀ = K, over the features seen in `fit`, in sorted order.
 
     `transform` drops other features only after they have counted in any normalisation, so its

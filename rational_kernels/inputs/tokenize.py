@@ -63,7 +63,9 @@ def token_chains(sequences: Sequence[Sequence[Any]]) -> Batch:
     flat = list(itertools.chain.from_iterable(part for s in sequences for part in (s, (_END,))))
     if not all(map(is_token_type, set(map(type, flat)) - {object})):
         raise TypeError("a token is not a symbol")
-    plain = {t: t.item() if isinstance(t, np.generic) else t for t in set(flat) - {_END}}
+    plain: dict[Any, Any] = {
+        t: t.item() if isinstance(t, np.generic) else t for t in set(flat) - {_END}
+    }
     table = SymbolTable(sorted_symbols(plain.values()))
     ids = {_END: END_ID} | {token: table.id_of(symbol) for token, symbol in plain.items()}
     labels = np.fromiter(map(ids.__getitem__, flat), np.int32, len(flat))

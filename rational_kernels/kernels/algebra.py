@@ -87,7 +87,8 @@ class Sum(Combination):
     @staticmethod
     def _of(terms: Sequence[tuple[float, Kernel]]) -> Sum:
         """One flat sum, even where the terms are sums."""
-        pairs, weights = [], []
+        pairs: list[tuple[str, Kernel]] = []
+        weights = []
         for factor, kernel in terms:
             _check_weight(factor)
             term = kernel if type(kernel) is Sum else Sum([(kernel._name, kernel)])

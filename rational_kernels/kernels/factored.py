@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -61,8 +62,7 @@ class FactoredKernel(SequenceKernel):
 
     def _fit(self, x: Inputs, y: Any, run: Run) -> None:
         if self.idf:
-            machine = self._machine
-            counts = features.support_sizes(lambda b: walk(machine, b), self._batch(x), run)
+            counts = features.support_sizes(partial(walk, self._machine), self._batch(x), run)
             unseen = 1 + np.log1p(len(x))
             self.idf_ = FeatureTable(counts.space, unseen - np.log1p(counts.values), unseen)
 
@@ -79,6 +79,12 @@ class FactoredKernel(SequenceKernel):
     def _gram(self, x: Inputs, y: Inputs | None, run: Run) -> np.ndarray:
         if y is not None and (stored := self._stored(x, y, run)) is not None:
             return stored.block(x.indices, y.indices, run)
+        matrix = self._compute_gram(x, y, run)
+        if y is None:
+            x.cached(("diagonal", run.route, self._identity), lambda _: matrix.diagonal().copy())
+        return matrix
+
+    def _compute_gram(self, x: Inputs, y: Inputs | None, run: Run) -> np.ndarray:
         first, second = self._batches(x, y)
         machine = self._machine
         match self._route(first, second, run):
@@ -98,9 +104,10 @@ class FactoredKernel(SequenceKernel):
                     return choice.pairwise_diagonal(machine, batch, run)
             return reference.diagonal(machine, machine.inverse(), batch)
 
-        remember = x.per_input if x.root.reused else x.cached
-        diagonal: np.ndarray = remember(("diagonal", run.route, self._identity), compute)
-        return diagonal
+        key = ("diagonal", run.route, self._identity)
+        if x.root.reused and x is not x.root:
+            return x.cached(key, lambda view: view.per_input(key, compute))
+        return x.cached(key, compute)
 
     def _leaves(self) -> list[tuple[str, FactoredKernel]]:
         return [("", self)]

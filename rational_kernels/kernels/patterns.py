@@ -98,7 +98,8 @@ def _as_read(kernel: CatalogueKernel, pattern: Any, name: str) -> Fst:
 
 def _occurrences(acceptor: Fst, tag: Mark | None) -> list[tuple[Any, ...]]:
     """Arcs from "start" to "end" that read a match, and write either it or only `tag`."""
-    finals, arcs = acceptor.finals, []
+    finals = acceptor.finals
+    arcs: list[tuple[Any, ...]] = []
     has_arcs = {arc.source for arc in acceptor.arcs()}
     entered = {arc.target for arc in acceptor.arcs()}
     if acceptor.start in finals:

@@ -35,7 +35,8 @@ class SequenceKernel(Kernel):
 
     def __setattr__(self, name: str, value: Any) -> None:
         if not name.endswith("_"):
-            self.__dict__.pop("_built", None)  # the transducer follows the parameters
+            for derived in ("_built", *self._learned):  # they follow the parameters
+                self.__dict__.pop(derived, None)
         super().__setattr__(name, value)
 
     def _build(self) -> Fst:

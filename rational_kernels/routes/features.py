@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 import scipy.sparse
@@ -82,7 +82,7 @@ def rows(source: ColumnSource, batch: Batch, run: Run) -> Features:
         offsets = running_total(np.concatenate([np.diff(block.offsets) for block in kept]))
         values = np.concatenate([block.values for block in kept])
         members = np.concatenate([block.rows for block in kept]).view(np.int32)
-        by_columns = (values, members, offsets.astype(_index_type(len(values))))
+        by_columns: Any = (values, members, offsets.astype(_index_type(len(values))))
         return Features(space, scipy.sparse.csc_array(by_columns, (count, len(space))).tocsr())
 
     chunks = list(_by_chunk(by_rows, source, batch, run))

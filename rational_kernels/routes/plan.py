@@ -72,24 +72,43 @@ def analyse(transducer: Fst) -> Analysis:
     return Analysis(fst, absorbing, _ambiguous_states(fst) & ~absorbing)
 
 
+class Vocabulary(NamedTuple):
+    """How the symbols of T and of a batch correspond."""
+
+    outputs: SymbolTable
+    classes: np.ndarray  # uint32, by input label
+    width: int  # the number of classes, and one more
+    copies: np.ndarray  # uint32, by input label: its id among the outputs
+    read: np.ndarray  # by arc of T: the input label, or -1 if no input has it
+    written: np.ndarray  # by arc of T: the id among the outputs
+
+    @staticmethod
+    def of(fst: Fst, batch: Batch) -> Vocabulary:
+        outputs = _output_table(fst, batch.table)
+        read = id_map(fst._table.symbols, batch.table)[fst._ilabels]
+        written = id_map(fst._table.symbols, outputs)[fst._olabels]
+        named = np.unique(read[read >= FIRST_SYMBOL_ID])
+        classes = np.full(FIRST_SYMBOL_ID + len(batch.table.symbols), UNNAMED, np.uint32)
+        classes[[EPSILON_ID, END_ID]] = INPUT_EPSILON, CHAIN_END
+        classes[named] = UNNAMED + 1 + np.arange(len(named))
+        same = outputs is batch.table
+        copies = np.arange(len(classes)) if same else id_map(batch.table.symbols, outputs)
+        width = UNNAMED + len(named) + 2
+        return Vocabulary(outputs, classes, width, copies.astype(np.uint32), read, written)
+
+
 def make_plan(analysis: Analysis, batch: Batch) -> tuple[Plan, SymbolTable]:
-    """The plan and the table of outputs. Its last state copies any input, for `walk` to use."""
+    """The plan and the table of outputs. The plan's last state copies any input."""
     fst = analysis.machine
-    outputs = _output_table(fst, batch.table)
-    read = id_map(fst._table.symbols, batch.table)[fst._ilabels]
-    named = np.unique(read[read >= FIRST_SYMBOL_ID])
-    classes = np.full(FIRST_SYMBOL_ID + len(batch.table.symbols), UNNAMED, np.uint32)
-    classes[[EPSILON_ID, END_ID]] = INPUT_EPSILON, CHAIN_END
-    classes[named] = UNNAMED + 1 + np.arange(len(named))
-    width = UNNAMED + len(named) + 2  # the last column only ends the one before it
+    vocabulary = Vocabulary.of(fst, batch)
+    outputs, classes, width, copied, _, _ = vocabulary
     if 2 * fst.num_states * width > MAX_TABLE_CELLS:
         raise SizeLimitError(
-            f"a transducer of {fst.num_states:,} states that names {len(named):,} of the inputs' "
-            "symbols is too large for the features route; minimise it, or split it into a sum"
+            f"a transducer of {fst.num_states:,} states that names {width - UNNAMED - 2:,} of the "
+            "inputs' symbols is too large for the features route; minimise it, or split it into "
+            "a sum"
         )
-
-    written = id_map(fst._table.symbols, outputs)[fst._olabels]
-    moves = _Moves.of(fst, read, written, classes, width)
+    moves = Moves.of(fst, vocabulary, np.ones(fst.num_arcs, bool))
     finals, absorbing, sweeps = fst._finals, analysis.absorbing, analysis.ambiguous
     if batch.graph is not None:
         moves, copies = moves.with_input_epsilons(fst.num_states)
@@ -115,12 +134,10 @@ def make_plan(analysis: Analysis, batch: Batch) -> tuple[Plan, SymbolTable]:
         + WRITES * (writing[:, -1] > writing[:, 0])
         + SWEEPS * (sweeps | (silent[:, -1] > silent[:, 0]))
     ).astype(np.uint8)
-    same = outputs is batch.table
-    copied = np.arange(len(classes)) if same else id_map(batch.table.symbols, outputs)
     unprompted = bool(np.any(moves.classes == UNPROMPTED))
     plan = Plan(
         classes,
-        copied.astype(np.uint32),
+        copied,
         writing,
         silent,
         arcs,
@@ -133,7 +150,7 @@ def make_plan(analysis: Analysis, batch: Batch) -> tuple[Plan, SymbolTable]:
     return plan, outputs
 
 
-class _Moves(NamedTuple):
+class Moves(NamedTuple):
     """Arcs that each read one class."""
 
     sources: np.ndarray
@@ -143,30 +160,30 @@ class _Moves(NamedTuple):
     weights: np.ndarray
 
     @staticmethod
-    def of(
-        fst: Fst, read: np.ndarray, written: np.ndarray, classes: np.ndarray, width: int
-    ) -> _Moves:
-        kinds = np.where(read == EPSILON_ID, UNPROMPTED, classes[read]).astype(np.int64)
-        arcs = _Moves(fst._sources(), kinds, written, fst._targets, fst._weights)
-        plain = arcs.select((read == EPSILON_ID) | (read >= FIRST_SYMBOL_ID))
-        return plain.plus(arcs.select((read == ANY_ID) | (read == SAME_ID)).on_any_symbol(width))
+    def of(fst: Fst, vocabulary: Vocabulary, chosen: np.ndarray) -> Moves:
+        read = vocabulary.read
+        kinds = np.where(read == EPSILON_ID, UNPROMPTED, vocabulary.classes[read]).astype(np.int64)
+        arcs = Moves(fst._sources(), kinds, vocabulary.written, fst._targets, fst._weights)
+        plain = arcs.select(chosen & ((read == EPSILON_ID) | (read >= FIRST_SYMBOL_ID)))
+        wild = arcs.select(chosen & ((read == ANY_ID) | (read == SAME_ID)))
+        return plain.plus(wild.on_any_symbol(vocabulary.width))
 
     @property
     def silent(self) -> np.ndarray:
         return self.outputs == EPSILON_ID
 
-    def select(self, chosen: np.ndarray) -> _Moves:
-        return _Moves(*(column[chosen] for column in self))
+    def select(self, chosen: np.ndarray) -> Moves:
+        return Moves(*(column[chosen] for column in self))
 
-    def plus(self, other: _Moves) -> _Moves:
-        return _Moves(*map(np.concatenate, zip(self, other, strict=True)))
+    def plus(self, other: Moves) -> Moves:
+        return Moves(*map(np.concatenate, zip(self, other, strict=True)))
 
-    def on_any_symbol(self, width: int) -> _Moves:
+    def on_any_symbol(self, width: int) -> Moves:
         symbols = np.arange(UNNAMED, width - 1)
         repeated = self.select(np.repeat(np.arange(len(self.sources)), len(symbols)))
         return repeated._replace(classes=np.tile(symbols, len(self.sources)))
 
-    def with_input_epsilons(self, count: int) -> tuple[_Moves, int]:
+    def with_input_epsilons(self, count: int) -> tuple[Moves, int]:
         """Moves that also follow a lattice's ε arcs, and how many copies of the states that takes.
 
         Where T writes unprompted, it must do so before the lattice's ε moves, or each interleaving
@@ -183,15 +200,15 @@ class _Moves(NamedTuple):
         )
         return moves.plus(skips), copies
 
-    def with_copying_state(self, state: int, width: int) -> _Moves:
+    def with_copying_state(self, state: int, width: int) -> Moves:
         only = np.array([state])
         copy = _uniform(only, UNNAMED, SAME_ID, only).on_any_symbol(width)
         return self.plus(copy).plus(_uniform(only, INPUT_EPSILON, EPSILON_ID, only))
 
 
-def _uniform(sources: np.ndarray, kind: int, output: int, targets: np.ndarray) -> _Moves:
+def _uniform(sources: np.ndarray, kind: int, output: int, targets: np.ndarray) -> Moves:
     size = len(sources)
-    return _Moves(sources, np.full(size, kind), np.full(size, output), targets, np.ones(size))
+    return Moves(sources, np.full(size, kind), np.full(size, output), targets, np.ones(size))
 
 
 def _keep_arcs(fst: Fst, kept: np.ndarray) -> Fst:
@@ -229,7 +246,7 @@ def _output_table(fst: Fst, inputs: SymbolTable) -> SymbolTable:
 
 
 def _tails(
-    moves: _Moves, absorbing: np.ndarray, width: int, classes: np.ndarray, batch: Batch
+    moves: Moves, absorbing: np.ndarray, width: int, classes: np.ndarray, batch: Batch
 ) -> tuple[np.ndarray, np.ndarray]:
     """A backward pass over the inputs for each distinct set of loops. Other states have none."""
     loops = np.zeros((len(absorbing), width))
@@ -237,7 +254,7 @@ def _tails(
     np.add.at(loops, (looping.sources, looping.classes), looping.weights)
     tail_of = np.full(len(absorbing), NO_TAIL)
     rows: dict[bytes, int] = {}
-    tails = []
+    tails: list[np.ndarray] = []
     free = np.all(loops[:, UNNAMED:-1] == 1, axis=1) & (batch.graph is None)
     for state in np.flatnonzero(~free):
         tail_of[state] = rows.setdefault(loops[state].tobytes(), len(rows))

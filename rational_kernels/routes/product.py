@@ -1,4 +1,5 @@
-"""Adding ΦΦᵀ to a Gram matrix: BLAS for the frequent features, an inverted index for the rest."""
+"""Adding ΦΦᵀ to a Gram matrix. Each feature takes the cheapest of three ways: an inverted index
+if it is rare, byte arithmetic if it is a small count, and otherwise BLAS."""
 
 from typing import Any
 
@@ -8,10 +9,13 @@ from wfst.batch import running_total
 from wfst.jit import jit
 
 from ..execution import Run, serial_blas, spans
-from .walk import Columns
+from .count_product import MAX_COUNT, add_counts
+from .trie_walk import Columns
 
-# A multiply-add in BLAS costs about this part of one through the index.
-DENSE_COST = 0.07
+# What one product costs in BLAS and in bytes, as a part of its cost through the index.
+DENSE_COST, BYTE_COST = 0.05, 0.018
+_PASS_COST = 0.4  # the same for one more pass over an entry of the matrix
+_LEAST_SAVING = 1e6  # products; less would not repay the set-up
 _STRIP = 128  # rows of the dense product at a time
 _PRODUCTS_PER_TASK = 50_000_000
 _TILE = 64
@@ -25,13 +29,31 @@ def add_product(matrix: np.ndarray, block: Columns, symmetric: bool, run: Run) -
     matrix's rows and the rest are its columns."""
     height, width = matrix.shape
     shift = 0 if symmetric else height
-    frequent = np.zeros(len(block.offsets) - 1, bool)
+    middles, units, occurrences = (
+        np.empty(len(block.offsets) - 1, np.int64),
+        *np.zeros((2, len(block.offsets) - 1)),
+    )
+    _survey(*block[1:4], shift, BYTE_COST * width, middles, units, occurrences)
+    lefts = (middles if shift else block.offsets[1:]) - block.offsets[:-1]
+    by_index, by_blas = lefts * (block.offsets[1:] - middles), DENSE_COST * height * width
+    savings = np.minimum(by_index, by_blas) - BYTE_COST * width * occurrences
+    remaining = by_index > 0
+    if len(counted := np.flatnonzero((units != 0) & (savings > 0))):
+        unit = np.partition(units[counted], len(counted) // 2)[len(counted) // 2]
+        counted = counted[units[counted] == unit]
+        if savings[counted].sum() > _PASS_COST * height * width + _LEAST_SAVING:
+            add_counts(matrix, block, counted, unit, shift, run)
+            remaining[counted] = False
+    rare, frequent = (
+        np.flatnonzero(remaining & side) for side in (by_index <= by_blas, by_index > by_blas)
+    )
     counts, work = np.zeros((2, height), np.int64)
-    _survey(block.offsets, block.rows, shift, DENSE_COST * height * width, frequent, counts, work)
+    _count_postings(block.offsets, block.rows, middles, shift, rare, counts, work)
     starts = running_total(counts)
     postings = np.empty(starts[-1], POSTING)
-    dense = np.zeros((shift + width, np.count_nonzero(frequent)))
-    _distribute(*block[1:4], shift, frequent, starts[:-1].copy(), postings, dense)
+    _list_postings(*block[1:4], middles, shift, rare, starts[:-1].copy(), postings)
+    dense = np.zeros((shift + width, len(frequent)))
+    _fill_dense(*block[1:4], frequent, dense)
     columns = block.rows - np.uint32(shift) if shift else block.rows
 
     def add_rows(span: tuple[int, int]) -> None:
@@ -59,61 +81,87 @@ def mirror(matrix: np.ndarray, run: Run) -> None:
     )
 
 
-@jit(_nrt=False, forceinline=True)
-def _first_of_columns(rows: np.ndarray, low: int, high: int, shift: int) -> int:
-    while low < high and rows[low] < shift:
-        low += 1
-    return low
-
-
 @jit(_nrt=False)
 def _survey(
     offsets: np.ndarray,
     rows: np.ndarray,
+    values: np.ndarray,
     shift: int,
-    dense_cost: float,
-    frequent: np.ndarray,
-    counts: np.ndarray,
-    work: np.ndarray,
+    least_size: float,
+    middles: np.ndarray,
+    units: np.ndarray,
+    occurrences: np.ndarray,
 ) -> None:
-    """Mark the frequent columns, and count each row's postings and products in the others."""
-    for column in range(len(frequent)):
+    """Find where each column passes from the matrix's rows to its columns. For one of `least_size`
+    whose values are small multiples of the least, note that unit and the rows' total count."""
+    for column in range(len(middles)):
         low, high = offsets[column], offsets[column + 1]
-        middle = _first_of_columns(rows, low, high, shift)
-        last = middle if shift else high
-        frequent[column] = (last - low) * (high - middle) > dense_cost
-        if not frequent[column] and middle < high:
-            for entry in range(low, last):
-                counts[rows[entry]] += 1
-                work[rows[entry]] += (high if shift else entry + 1) - middle
+        middle = low
+        while middle < high and rows[middle] < shift:
+            middle += 1
+        middles[column] = middle
+        if high - middle < least_size:
+            continue
+        own = values[low:high]
+        unit = own[0]
+        for value in own:
+            unit = value if value < unit else unit
+        per_unit, misfits, total = 1 / unit, 0, np.int64(0)
+        lefts = middle - low if shift else high - low
+        for index in range(len(own)):
+            ratio = own[index] * per_unit
+            count = np.rint(ratio)
+            misfits += (abs(ratio - count) > 1e-14) | (count > MAX_COUNT)
+            total += np.int32(count) if index < lefts else 0
+        if unit > 1e-100 and misfits == 0:
+            units[column], occurrences[column] = unit, total
 
 
 @jit(_nrt=False)
-def _distribute(
+def _count_postings(
+    offsets: np.ndarray,
+    rows: np.ndarray,
+    middles: np.ndarray,
+    shift: int,
+    chosen: np.ndarray,
+    counts: np.ndarray,
+    work: np.ndarray,
+) -> None:
+    for column in chosen:
+        middle, high = middles[column], offsets[column + 1]
+        for entry in range(offsets[column], middle if shift else high):
+            row = rows[entry]
+            counts[row] += 1
+            work[row] += (high if shift else entry + 1) - middle
+
+
+@jit(_nrt=False)
+def _list_postings(
     offsets: np.ndarray,
     rows: np.ndarray,
     values: np.ndarray,
+    middles: np.ndarray,
     shift: int,
-    frequent: np.ndarray,
+    chosen: np.ndarray,
     places: np.ndarray,
     postings: Any,
-    dense: np.ndarray,
 ) -> None:
-    dense_column = 0
-    for column in range(len(frequent)):
-        low, high = offsets[column], offsets[column + 1]
-        if frequent[column]:
-            for entry in range(low, high):
-                dense[rows[entry], dense_column] = values[entry]
-            dense_column += 1
-            continue
-        middle = _first_of_columns(rows, low, high, shift)
-        if middle < high:
-            for entry in range(low, middle if shift else high):
-                posting = postings[places[rows[entry]]]
-                places[rows[entry]] += 1
-                posting.low, posting.high = middle, high if shift else entry + 1
-                posting.value = values[entry]
+    for column in chosen:
+        middle, high = middles[column], offsets[column + 1]
+        for entry in range(offsets[column], middle if shift else high):
+            row, value = rows[entry], values[entry]
+            posting = postings[np.uint64(places[row])]
+            places[row] += 1
+            posting.low, posting.high, posting.value = middle, high if shift else entry + 1, value
+
+
+@jit(_nrt=False)
+def _fill_dense(
+    offsets: np.ndarray, rows: np.ndarray, values: np.ndarray, chosen: np.ndarray, dense: np.ndarray
+) -> None:
+    for feature, column in enumerate(chosen):
+        for entry in range(offsets[column], offsets[column + 1]):
+            dense[rows[entry], feature] = values[entry]
 
 
 @jit(_nrt=False, fastmath={"contract"})
@@ -130,17 +178,27 @@ def add_postings(
         sums = matrix[row]
         for index in range(starts[row], starts[row + 1]):
             posting = postings[index]
-            value = posting.value
-            for entry in range(np.uint64(posting.low), np.uint64(posting.high)):
-                sums[columns[entry]] += value * values[entry]
+            value, span = posting.value, slice(posting.low, posting.high)
+            places, others = columns[span], values[span]
+            for four in range(len(places) // 4):  # loads before stores, as in the window walk
+                i = 4 * four
+                a, b, c, d = places[i], places[i + 1], places[i + 2], places[i + 3]
+                sums[a], sums[b], sums[c], sums[d] = (
+                    sums[a] + value * others[i],
+                    sums[b] + value * others[i + 1],
+                    sums[c] + value * others[i + 2],
+                    sums[d] + value * others[i + 3],
+                )
+            for i in range(len(places) // 4 * 4, len(places)):
+                sums[places[i]] += value * others[i]
 
 
 @jit(_nrt=False)
 def _mirror(matrix: np.ndarray, low: int, high: int) -> None:
-    for top in range(low, high, _TILE):
-        for left in range(top, len(matrix), _TILE):
+    for left in range(low, len(matrix), _TILE):
+        for top in range(low, min(high, left + 1), _TILE):
             for row in range(top, min(top + _TILE, high)):
-                for column in range(max(left, row + 1), min(left + _TILE, len(matrix))):
-                    matrix[np.uint64(row), np.uint64(column)] = matrix[
-                        np.uint64(column), np.uint64(row)
-                    ]
+                target = matrix[row, max(left, row + 1) : left + _TILE]
+                source = matrix[max(left, row + 1) : left + _TILE, row]
+                for index in range(len(target)):
+                    target[index] = source[index]

@@ -1,0 +1,256 @@
+"""The compiled loop of the general walk, whose tokens are (input state, state of T, weight).
+
+A visit first follows T's silent arcs, in the inputs' topological order, merging tokens that meet.
+That is the forward pass; the plan's tails are the backward one.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba.cpython.unsafe import numbers
+
+from wfst.jit import jit
+
+from .plan import ACCEPTS, COPY, NO_TAIL, SWEEPS, UNPROMPTED, WRITES
+from .trie_walk import (
+    GO_ON,
+    NEEDS_NOTES,
+    NEEDS_TOKENS,
+    NODE_FIELDS,
+    inline,
+    leave,
+    sort_prefix,
+    status_of,
+)
+
+TOKEN = np.dtype([("at", np.uint32), ("state", np.uint32), ("weight", np.float64)], align=True)
+WAITING = np.dtype([("next", np.uint32), ("state", np.uint32), ("weight", np.float64)], align=True)
+NODE = np.dtype(NODE_FIELDS, align=True)
+trailing_zeros: Any = numbers.trailing_zeros
+
+
+class Inputs(NamedTuple):
+    labels: np.ndarray  # uint32[arcs]
+    owners: np.ndarray  # uint32[states]: the input that each state belongs to
+
+
+class Scratch(NamedTuple):
+    tokens: np.ndarray  # TOKEN; a stack, with the next node's run on top
+    pending: np.ndarray  # NODE
+    waiting: np.ndarray  # WAITING: linked lists of the tokens that a sweep has yet to reach
+    # All zero between nodes.
+    heads: np.ndarray  # uint32[input states]: the start of each list
+    occupied: np.ndarray  # int64: a bit for each input state whose list is not empty
+    places: np.ndarray  # int64[states of T]: where a state's token went at the current position
+    slots: np.ndarray  # int64[output labels]: a child's size, and then where its next token goes
+    children: np.ndarray  # int64[output labels]: the labels whose slots are in use
+
+
+@inline
+def _arcs_from(graph: Any, at: int) -> tuple[np.uint64, np.uint64]:
+    if graph is None:
+        return np.uint64(at), np.uint64(at) + np.uint64(1)
+    return np.uint64(graph.offsets[at]), np.uint64(graph.offsets[at + 1])
+
+
+@inline
+def _follow(graph: Any, arc: int, weight: float) -> tuple[np.uint32, float]:
+    if graph is None:
+        return np.uint32(arc + np.uint64(1)), weight
+    return np.uint32(graph.targets[arc]), weight * graph.weights[arc]
+
+
+@inline
+def _wait(scratch: Any, link: int, at: int, state: int, weight: float) -> None:
+    entry = scratch.waiting[link]
+    entry.next, entry.state, entry.weight = scratch.heads[at], state, weight
+    scratch.heads[at] = link
+    scratch.occupied[at >> 6] |= 1 << (np.int64(at) & 63)
+
+
+@inline
+def _sweep(plan: Any, inputs: Any, graph: Any, scratch: Any, begin: int, end: int) -> int:
+    """Close the tokens under silent arcs, merging equal ones, into a new run that starts at `end`.
+
+    Returns where that run ends, or minus the status that asks for more room.
+    """
+    tokens, top, seed = scratch.tokens, end, begin
+    while seed < end:
+        owner, word = inputs.owners[tokens[seed].at], np.int64(len(scratch.occupied))
+        links = reached = 0
+        while seed < end and inputs.owners[tokens[seed].at] == owner:
+            token = tokens[seed]
+            seed, links = seed + 1, links + 1
+            if links == len(scratch.waiting):
+                return -NEEDS_NOTES
+            _wait(scratch, links, token.at, token.state, token.weight)
+            word = min(word, np.int64(token.at) >> 6)
+        while reached < links:
+            while scratch.occupied[word] == 0:
+                word += 1
+            bits = scratch.occupied[word]
+            scratch.occupied[word] = bits & (bits - 1)
+            at = np.uint32(64 * word + trailing_zeros(bits))
+            first, link = top, scratch.heads[at]
+            scratch.heads[at] = 0
+            while link:
+                entry = scratch.waiting[link]
+                link, reached = entry.next, reached + 1
+                if scratch.places[entry.state]:
+                    tokens[scratch.places[entry.state]].weight += entry.weight
+                    continue
+                if top == len(tokens):
+                    return -NEEDS_TOKENS
+                tokens[top].at, tokens[top].state, tokens[top].weight = (
+                    at,
+                    entry.state,
+                    entry.weight,
+                )
+                scratch.places[entry.state] = top
+                top += 1
+            low, high = _arcs_from(graph, at)
+            for index in range(first, top):
+                state = tokens[index].state
+                scratch.places[state] = 0
+                for arc in range(low, high):
+                    kind = plan.classes[inputs.labels[arc]]
+                    target, weight = _follow(graph, arc, tokens[index].weight)
+                    for move in range(plan.silent[state, kind], plan.silent[state, kind + 1]):
+                        product = weight * plan.arcs[move].weight
+                        if product != 0.0:  # a decay that has underflowed ends the sweep
+                            links += 1
+                            if links == len(scratch.waiting):
+                                return -NEEDS_NOTES
+                            _wait(scratch, links, target, plan.arcs[move].target, product)
+    return top
+
+
+@inline
+def _deal(
+    scratch: Any, place: bool, children: int, label: int, at: int, state: int, weight: float
+) -> int:
+    slot = scratch.slots[label]
+    scratch.slots[label] = slot + 1
+    if place:
+        token = scratch.tokens[np.uint64(slot)]
+        token.at, token.state, token.weight = at, state, weight
+    elif slot == 0:
+        scratch.children[children] = label
+        return children + 1
+    return children
+
+
+@inline
+def _spread(
+    plan: Any, inputs: Any, graph: Any, scratch: Any, begin: int, end: int, place: bool
+) -> int:
+    """Follow the writing arcs: first to count each child's tokens, then to `place` them."""
+    children = 0
+    for index in range(np.uint64(begin), np.uint64(end)):
+        token = scratch.tokens[index]
+        at, state, weight = token.at, token.state, token.weight
+        if plan.has_unprompted:
+            for number in range(
+                plan.writing[state, UNPROMPTED], plan.writing[state, UNPROMPTED + 1]
+            ):
+                move = plan.arcs[number]
+                children = _deal(
+                    scratch, place, children, move.output, at, move.target, weight * move.weight
+                )
+        low, high = _arcs_from(graph, at)
+        for arc in range(low, high):
+            label = inputs.labels[arc]
+            kind = plan.classes[label]
+            target, carried = _follow(graph, arc, weight)
+            for number in range(plan.writing[state, kind], plan.writing[state, kind + 1]):
+                move = plan.arcs[number]
+                output = plan.copies[label] if move.output == COPY else move.output
+                children = _deal(
+                    scratch, place, children, output, target, move.target, carried * move.weight
+                )
+    return children
+
+
+@inline
+def _accept(
+    plan: Any, inputs: Any, scratch: Any, block: Any, entries: int, begin: int, end: int
+) -> int:
+    """Append the node's column, and return the new number of entries."""
+    last_owner, total = np.int64(-1), 0.0
+    for index in range(np.uint64(begin), np.uint64(end)):
+        token = scratch.tokens[index]
+        value = token.weight * plan.finals[token.state]
+        tail = plan.tail_of[token.state]
+        if tail != NO_TAIL:
+            value *= plan.tails[tail, token.at]
+        owner = np.int64(inputs.owners[token.at])
+        is_new = owner != last_owner
+        entries += is_new & (total != 0.0)  # a sum that cancels is no feature
+        total = value if is_new else total + value
+        block.rows[np.uint64(entries)], block.values[np.uint64(entries)] = owner, total
+        last_owner = owner
+    return entries + (total != 0.0)
+
+
+@inline
+def _needs(plan: Any, scratch: Any, begin: int, end: int) -> int:
+    needs = 0
+    for index in range(np.uint64(begin), np.uint64(end)):
+        needs |= plan.needs[scratch.tokens[index].state]
+    return needs
+
+
+@jit(_nrt=False)
+def advance(
+    plan: Any,
+    inputs: Any,
+    graph: Any,
+    scratch: Any,
+    block: Any,
+    cursors: np.ndarray,
+    block_size: int,
+    step_limit: int,
+) -> int:
+    cursor = cursors[0]
+    while status_of(cursor, block_size, step_limit) == GO_ON:
+        node = scratch.pending[cursor.pending - 1]
+        begin, end, depth, share = node.begin, node.end, node.depth, node.share
+        needs = _needs(plan, scratch, begin, end)
+        if needs & SWEEPS:
+            begin, end = end, _sweep(plan, inputs, graph, scratch, begin, end)
+            if end < 0:
+                return -end
+            needs = ACCEPTS | WRITES
+        children = _spread(plan, inputs, graph, scratch, begin, end, False) if needs & WRITES else 0
+        made = 0
+        for child in range(children):
+            made += scratch.slots[scratch.children[child]]
+        if end + made > len(scratch.tokens):
+            return NEEDS_TOKENS
+        if max(cursor.pending + children, depth + 1) > len(scratch.pending):
+            return NEEDS_NOTES
+
+        entries = cursor.entries
+        if needs & ACCEPTS:
+            entries = _accept(plan, inputs, scratch, block, entries, begin, end)
+        leave(cursor, block, depth, node.label, entries)
+        cursor.steps += end - node.begin + made
+        if children == 0:
+            cursor.done += share
+            continue
+
+        sort_prefix(scratch.children, children)
+        top = end
+        for child in range(children - 1, -1, -1):
+            label = scratch.children[child]
+            size = scratch.slots[label]
+            node = scratch.pending[cursor.pending]
+            node.begin, node.end, node.depth, node.label = top, top + size, depth + 1, label
+            node.top, node.share = top + size, share * size / made
+            scratch.slots[label] = top
+            top += size
+            cursor.pending += 1
+        _spread(plan, inputs, graph, scratch, begin, end, True)
+        for child in range(children):
+            scratch.slots[scratch.children[child]] = 0
+    return status_of(cursor, block_size, step_limit)
