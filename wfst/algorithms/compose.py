@@ -60,12 +60,17 @@ def compose(
     if not live[0]:
         return Fst._empty(table, semiring)
     states, arcs = _number_live(*graph, live, numbers)
+    if semiring.dtype.kind == "f" and 2 * arcs > len(moves) > 1000:
+        # Fresh memory costs as much as the work, and `_fill` never writes ahead of its reading.
+        targets, weights = graph[1][:arcs], moves.view(float)[:arcs, 0]
+    else:
+        targets, weights = np.empty(arcs, np.int32), np.empty(arcs, semiring.dtype)
+    labels = np.empty(arcs, np.int32), np.empty(arcs, np.int32)
     arrays = (
         np.empty(states + 1, np.int64),
-        np.empty(arcs, np.int32),
-        np.empty(arcs, np.int32),
-        np.empty(arcs, np.int32),
-        np.empty(arcs, semiring.dtype),
+        *labels,
+        targets,
+        weights,
         np.empty(states, semiring.dtype),
     )
     status = _fill(semiring, left, right, keys, *graph, moves, numbers, *arrays)

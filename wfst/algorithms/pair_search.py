@@ -40,7 +40,7 @@ def search_pairs(
     while status != _DONE:
         if status == _STATES_FULL:
             if states:
-                room = states * (8 if states < 1 << 16 else 2)
+                room = states * (4 if states < 1 << 12 else 2)
                 keys, final = _grown(keys, states, room), _grown(final, states, room)
                 offsets = _grown(offsets, states + 1, room + 1)
             # A cell for every possible state beats hashing, once it takes little more memory.
@@ -61,7 +61,9 @@ def search_pairs(
         buffers = (table, grid, runs, keys, final, offsets, targets, moves, counts)
         status = _search(*left, *right, kind, *buffers)
         states, _, arcs, _ = counts.tolist()
-    return keys[:states], final[:states], offsets[: states + 1], targets[:arcs], moves
+    targets.resize(arcs, refcheck=False)  # in place, and nothing else refers to them
+    moves.resize((arcs, 2), refcheck=False)
+    return keys[:states], final[:states], offsets[: states + 1], targets, moves
 
 
 def split_keys(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

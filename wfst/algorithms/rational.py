@@ -1,57 +1,42 @@
 """Union, concatenation, closure and reversal. Each joins machines with ε arcs, in linear time."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from ..construction import offsets_of
 from ..fst import Fst
+from ..prefetch import prefetch
 from ..symbols import EPSILON_ID, SymbolTable
+from ..weighted_loop import weighted_loop
 from .operands import common_semiring
-from .structure import incoming_arcs
+
+_STAY_FINAL = -1
 
 
 def union(first: Fst, /, *others: Fst) -> Fst:
     """The ⊕ of the machines' weights for each pair of strings; also `a | b`."""
     semiring = common_semiring("union", first, *others)
-    joined, starts = _side_by_side([_one_state(first), first, *others])
-    targets = starts[1:][starts[1:] >= 0]
-    ones = semiring.full(len(targets), semiring.one)
-    return _with_epsilons(joined, np.zeros(len(targets), np.int64), targets, ones)
+    machines = [first, *others]
+    hub = _fork(first, [1 + start for start in _starts(machines)], semiring.zero)
+    return _join([hub, *machines], [_STAY_FINAL] * (1 + len(machines)))
 
 
 def concatenate(first: Fst, /, *others: Fst) -> Fst:
     """The machines one after another, summed over all ways to split the strings; also `a + b`."""
     semiring = common_semiring("concatenation", first, *others)
     machines = [first, *others]
-    joined, starts = _side_by_side(machines)
-    if starts.min() < 0:
-        return Fst._empty(joined._table, semiring)
-    ends = np.cumsum([machine.num_states for machine in machines])
-    sources = np.flatnonzero(
-        semiring.is_nonzero(joined._finals[: ends[-1] - machines[-1].num_states])
-    )
-    targets = starts[np.searchsorted(ends, sources, side="right") + 1]
-    finals = joined._finals.copy()
-    finals[sources] = semiring.zeros(1)
-    return _with_epsilons(joined._replace(finals=finals), sources, targets, joined._finals[sources])
+    starts = _starts(machines)
+    if len(starts) < len(machines):
+        return Fst._empty(first._table, semiring)
+    return _join(machines, [*starts[1:], _STAY_FINAL])
 
 
 def closure(fst: Fst) -> Fst:
-    """Any number of repetitions: a new state, the only final one, that each one returns to."""
-    semiring, hub = fst._semiring, fst.num_states
-    sources = np.flatnonzero(semiring.is_nonzero(fst._finals))
-    finals = semiring.zeros(hub + 1)
-    finals[hub] = semiring.one
-    if not hub:
-        return _one_state(fst)._replace(finals=finals)
-    offsets = np.append(fst._offsets, fst.num_arcs)
-    return _with_epsilons(
-        fst._replace(offsets=offsets, finals=finals, start=hub, state_names=None),
-        np.append(sources, hub),
-        np.append(np.full(len(sources), hub), fst._start),
-        np.append(fst._finals[sources], finals[hub:]),
-    )
+    """Any number of repetitions: a new start, the only final state, that each one returns to."""
+    hub = _fork(fst, [1 + start for start in _starts([fst])], fst._semiring.one)
+    return _join([hub, fst], [_STAY_FINAL, 0])
 
 
 def reverse(fst: Fst) -> Fst:
@@ -60,31 +45,55 @@ def reverse(fst: Fst) -> Fst:
     semiring.require("commutative", "reversal")
     if not states:
         return fst
-    offsets, sources, arcs = incoming_arcs(fst)
-    ends = np.flatnonzero(semiring.is_nonzero(fst._finals)).astype(np.int32)
-    epsilons = np.full(len(ends), EPSILON_ID, np.int32)
+    ends = np.flatnonzero(semiring.is_nonzero(fst._finals))
+    columns = _new_columns(fst, fst.num_arcs + len(ends))
+    for column, added in zip(
+        columns, (EPSILON_ID, EPSILON_ID, ends, fst._finals[ends]), strict=True
+    ):
+        column[fst.num_arcs :] = added
+    offsets = np.zeros(states + 2, np.int64)
+    _turn_round(semiring, fst._offsets, _columns(fst), offsets, columns)
+    offsets[-1] = fst.num_arcs + len(ends)
     finals = semiring.zeros(states + 1)
     finals[fst._start] = semiring.one
+    return Fst._trusted(offsets, *columns, finals, states, fst._table, semiring)
+
+
+def _columns(fst: Fst) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    return fst._ilabels, fst._olabels, fst._targets, fst._weights
+
+
+def _new_columns(like: Fst, arcs: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    ilabels, olabels, targets, weights = (np.empty(arcs, c.dtype) for c in _columns(like))
+    return ilabels, olabels, targets, weights
+
+
+def _starts(machines: Sequence[Fst]) -> list[int]:
+    """The starts of the machines that have one, once all their states are numbered in a row."""
+    firsts = offsets_of(np.array([machine.num_states for machine in machines])).tolist()
+    return [firsts[i] + machine._start for i, machine in enumerate(machines) if machine.num_states]
+
+
+def _fork(like: Fst, targets: list[int], final: Any) -> Fst:
+    """One state with ε arcs to states that `_join` will put after it."""
+    semiring, epsilons = like._semiring, np.full(len(targets), EPSILON_ID, np.int32)
+    arcs = (
+        epsilons,
+        epsilons,
+        np.array(targets, np.int32),
+        semiring.full(len(targets), semiring.one),
+    )
     return Fst._trusted(
-        np.append(offsets, len(arcs) + len(ends)),
-        np.append(fst._ilabels.take(arcs), epsilons),
-        np.append(fst._olabels.take(arcs), epsilons),
-        np.append(sources, ends),
-        np.append(fst._weights.take(arcs), fst._finals[ends]),
-        finals,
-        states,
-        fst._table,
-        semiring,
+        np.array([0, len(targets)]), *arcs, semiring.full(1, final), 0, like._table, semiring
     )
 
 
-def _one_state(like: Fst) -> Fst:
-    empty = Fst._empty(like._table, like._semiring)
-    return empty._replace(offsets=np.zeros(2, np.int64), finals=like._semiring.zeros(1), start=0)
+def _join(machines: Sequence[Fst], exits: Sequence[int]) -> Fst:
+    """The machines' states in a row, starting as the first does.
 
-
-def _side_by_side(machines: Sequence[Fst]) -> tuple[Fst, np.ndarray]:
-    """All the machines' states in one, which starts as the first does, and each one's start."""
+    Where a machine has an exit, its final weights become ε arcs to that state.
+    """
+    first, semiring = machines[0], machines[0]._semiring
     tables = list({id(machine._table): machine._table for machine in machines}.values())
     table = tables[0]
     if len(tables) > 1:
@@ -92,44 +101,77 @@ def _side_by_side(machines: Sequence[Fst]) -> tuple[Fst, np.ndarray]:
         for other in {frozenset(other._kinds): other for other in tables}.values():
             table, _ = table.merged(other)
         table = SymbolTable(symbol for other in tables for symbol in other.symbols)
-    states = offsets_of(np.array([machine.num_states for machine in machines])).tolist()
-    arcs = offsets_of(np.array([machine.num_arcs for machine in machines])).tolist()
-    offsets = np.zeros(states[-1] + 1, np.int64)
-    ilabels, olabels, targets = (np.empty(arcs[-1], np.int32) for _ in range(3))
-    for i, machine in enumerate(machines):
-        span = slice(arcs[i], arcs[i + 1])
-        ilabels[span], olabels[span] = machine._ilabels, machine._olabels
-        if machine._table.symbols != table.symbols[: len(machine._table.symbols)]:
-            _, ids = table.merged(machine._table)
-            ilabels[span], olabels[span] = ids.take(machine._ilabels), ids.take(machine._olabels)
-        np.add(machine._targets, states[i], out=targets[span])
-        np.add(machine._offsets, arcs[i], out=offsets[states[i] : states[i + 1] + 1])
-    weights = np.concatenate([machine._weights for machine in machines])
+    leaving = [
+        semiring.is_nonzero(machine._finals) & (exit_state != _STAY_FINAL)
+        for machine, exit_state in zip(machines, exits, strict=True)
+    ]
     finals = np.concatenate([machine._finals for machine in machines])
-    starts = np.array(
-        [m._start + states[i] if m.num_states else -1 for i, m in enumerate(machines)]
-    )
-    arrays = (offsets, ilabels, olabels, targets, weights, finals)
-    return Fst._trusted(*arrays, starts[0], table, machines[0]._semiring), starts
+    all_leaving = np.concatenate(leaving)
+    finals[all_leaving] = semiring.zeros(1)
+    arcs = sum(machine.num_arcs for machine in machines) + int(np.count_nonzero(all_leaving))
+    offsets, columns = np.zeros(len(finals) + 1, np.int64), _new_columns(first, arcs)
+    shift = 0
+    for machine, mask, exit_state in zip(machines, leaving, exits, strict=True):
+        part = (machine._offsets, _columns(machine), machine._finals, mask)
+        _append(
+            semiring, *part, table.merged(machine._table)[1], shift, exit_state, offsets, columns
+        )
+        shift += machine.num_states
+    return Fst._trusted(offsets, *columns, finals, first._start, table, semiring)
 
 
-def _with_epsilons(fst: Fst, sources: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> Fst:
-    """`fst` with ε arcs added after the other arcs of `sources`, which ascend."""
-    places = fst._offsets[sources + 1]
-    cuts = [0, *places.tolist(), fst.num_arcs]
+@weighted_loop
+def _append(
+    ring: Any,
+    offsets: np.ndarray,
+    columns: tuple[np.ndarray, ...],
+    finals: np.ndarray,
+    leaving: np.ndarray,
+    ids: np.ndarray,
+    shift: int,
+    exit_state: int,
+    new_offsets: np.ndarray,
+    new_columns: tuple[np.ndarray, ...],
+) -> None:
+    ilabels, olabels, targets, weights = columns
+    new_ilabels, new_olabels, new_targets, new_weights = new_columns
+    count = new_offsets[shift]
+    for state in range(len(finals)):
+        for arc in range(np.uint64(offsets[state]), np.uint64(offsets[state + 1])):
+            at = np.uint64(count)
+            new_ilabels[at], new_olabels[at] = ids[ilabels[arc]], ids[olabels[arc]]
+            new_targets[at], new_weights[at] = targets[arc] + shift, weights[arc]
+            count += 1
+        if leaving[state]:
+            new_ilabels[count] = new_olabels[count] = EPSILON_ID
+            new_targets[count], new_weights[count] = exit_state, finals[state]
+            count += 1
+        new_offsets[shift + state + 1] = count
 
-    def spliced(column: np.ndarray, added: np.ndarray) -> np.ndarray:
-        if 500 * len(places) > len(column):
-            return np.insert(column, places, added)
-        # Long stretches copy several times as fast as np.insert's mask moves them.
-        parts = ((column[cuts[i] : cuts[i + 1]], added[i : i + 1]) for i in range(len(cuts) - 1))
-        return np.concatenate([part for pair in parts for part in pair], dtype=column.dtype)
 
-    epsilons = np.full(len(places), EPSILON_ID, np.int32)
-    return fst._replace(
-        offsets=fst._offsets + offsets_of(np.bincount(sources, minlength=fst.num_states)),
-        ilabels=spliced(fst._ilabels, epsilons),
-        olabels=spliced(fst._olabels, epsilons),
-        targets=spliced(fst._targets, targets),
-        weights=spliced(fst._weights, weights),
-    )
+@weighted_loop
+def _turn_round(
+    ring: Any,
+    offsets: np.ndarray,
+    columns: tuple[np.ndarray, ...],
+    new_offsets: np.ndarray,
+    new_columns: tuple[np.ndarray, ...],
+) -> None:
+    """A counting sort by target, in which new_offsets[q + 1] is the cursor of state q."""
+    ilabels, olabels, targets, weights = columns
+    new_ilabels, new_olabels, new_targets, new_weights = new_columns
+    for arc in range(len(targets)):
+        new_offsets[targets[arc] + 2] += 1
+    for state in range(2, len(new_offsets)):
+        new_offsets[state] += new_offsets[state - 1]
+    for state in range(len(offsets) - 1):
+        for arc in range(offsets[state], offsets[state + 1]):
+            soon = new_offsets[targets[min(arc + 8, len(targets) - 1)] + 1]
+            prefetch(new_ilabels, soon)
+            prefetch(new_olabels, soon)
+            prefetch(new_targets, soon)
+            prefetch(new_weights, soon)
+            at = new_offsets[targets[arc] + 1]
+            new_offsets[targets[arc] + 1] = at + 1
+            new_ilabels[at], new_olabels[at] = ilabels[arc], olabels[arc]
+            new_targets[at], new_weights[at] = state, weights[arc]
