@@ -171,18 +171,23 @@ def distance_cyclic():
     distance_cases("cyclic", {TROPICAL: (10**5, 10**6, 10**7), LOG: (10**5, 10**6)})
 
 
-def rustfst_top_sort(fst):
-    fst.top_sort()  # sorts in place, and returns an empty machine
-    return fst
+def in_place(method):
+    """Some of rustfst's methods change their operand, and return an empty machine."""
+    return lambda fst: (method(fst), fst)[1]
 
 
 def basic_operations():
     vector = rustfst.VectorFst
     cases = {  # how many operands, then our operation, Pynini's and rustfst's
         "trim": (1, Fst.trim, pynini.Fst.connect, vector.connect),
-        "topological sort": (1, wfst.topological_sort, pynini.Fst.topsort, rustfst_top_sort),
+        "topological sort": (
+            1,
+            wfst.topological_sort,
+            pynini.Fst.topsort,
+            in_place(vector.top_sort),
+        ),
         "reverse": (1, Fst.reverse, pynini.reverse, vector.reverse),
-        "remove ε": (1, wfst.remove_epsilon, pynini.Fst.rmepsilon, vector.rm_epsilon),
+        "remove ε": (1, wfst.remove_epsilon, pynini.Fst.rmepsilon, in_place(vector.rm_epsilon)),
         "union": (2, wfst.union, pynini.Fst.union, vector.union),
         "concatenate": (2, wfst.concatenate, pynini.Fst.concat, vector.concat),
         "closure": (1, Fst.closure, pynini.closure, None),

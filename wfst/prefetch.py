@@ -8,7 +8,7 @@ from llvmlite import ir
 from numba.extending import intrinsic, overload
 
 
-def prefetch(array: np.ndarray, index: int) -> None:
+def prefetch(array: np.ndarray, index: Any) -> None:
     """Start loading `array[index]`. Harmless out of bounds, and nothing in plain Python."""
 
 

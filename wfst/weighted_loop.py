@@ -47,13 +47,10 @@ CONVERGENCE_MARGIN = 1e-12
 
 loop_helper = register_jitable(error_model="numpy", forceinline=True)
 
-_SOURCE = Path(__file__)
-_DIGEST = hashlib.sha256(_SOURCE.read_bytes()).hexdigest()[:8] if _SOURCE.is_file() else ""
-
 
 def weighted_loop(function: Callable[..., Any]) -> Callable[..., Any]:
     """Turn `function(ring, ...)` into `function(semiring, ...)`, compiled where possible."""
-    function.__qualname__ += "_" + _DIGEST  # cached code inlines the arithmetic in this file
+    function.__qualname__ += "_" + _helper_digest(function)
     compiled = jit(function)
 
     @functools.wraps(function)
@@ -62,6 +59,14 @@ def weighted_loop(function: Callable[..., Any]) -> Callable[..., Any]:
         return function(semiring, *arguments) if ring is None else compiled(ring, *arguments)
 
     return run
+
+
+def _helper_digest(function: Callable[..., Any]) -> str:
+    """Cached code inlines helpers from other files, so its name must change when they do."""
+    used = (function.__globals__.get(name) for name in function.__code__.co_names)
+    files = {__file__, *(f.__code__.co_filename for f in used if inspect.isfunction(f))}
+    sources = (path.read_bytes() for path in map(Path, sorted(files)) if path.is_file())
+    return hashlib.sha256(b"".join(sources)).hexdigest()[:8]
 
 
 def plus(ring: Any, a: Any, b: Any) -> Any:

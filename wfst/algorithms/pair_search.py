@@ -1,13 +1,12 @@
 """The structural half of composition: which pairs of states and of arcs the start leads to."""
 
-import math
 from typing import Any
 
 import numpy as np
 
 from ..errors import SizeLimitError
-from ..hash_table import EMPTY, find_slot, grown_table, new_table, prefetch_slot
 from ..jit import jit
+from ..prefetch import prefetch
 from ..symbols import EPSILON_ID, FIRST_SYMBOL_ID
 
 NO_FILTER, TWO_STATE, THREE_STATE = range(3)  # each is its number of states less one
@@ -16,7 +15,6 @@ STATE_MASK = 2**31 - 1
 _BATCH = 128  # arcs whose targets are looked up together
 _BUDGET = 1 << 22  # steps between returns to Python
 _DONE, _PAUSED, _STATES_FULL, _ARCS_FULL = range(4)
-_NO_TABLE, _NO_GRID = new_table(0), np.zeros((0, 0, 0), np.int32)
 
 
 def search_pairs(
@@ -29,13 +27,13 @@ def search_pairs(
     is final, and its offset; and per arc, its target and its move: the left and the right arc,
     or ~state for a side that stays.
     """
-    shape = (kind + 1, len(left[3]), len(right[3]))
+    possible = (kind + 1) * len(left[3]) * len(right[3])
     states = arcs = 0
-    table, grid = _NO_TABLE, _NO_GRID
+    direct = False
     keys, final, offsets = np.empty(64, np.int64), np.empty(64, bool), np.zeros(65, np.int64)
     room = min(512, max_arcs)
     targets, moves = np.empty(room, np.int32), np.empty((room, 2), np.int32)
-    runs, counts = np.zeros((labels, 2), np.int32), np.zeros(4, np.int64)
+    runs, counts = np.zeros((labels, 2), np.int32), np.zeros(5, np.int64)
     keys[0], status = start, _STATES_FULL
     while status != _DONE:
         if status == _STATES_FULL:
@@ -43,13 +41,10 @@ def search_pairs(
                 room = states * (4 if states < 1 << 12 else 2)
                 keys, final = _grown(keys, states, room), _grown(final, states, room)
                 offsets = _grown(offsets, states + 1, room + 1)
-            # A cell for every possible state beats hashing, once it takes little more memory.
-            if math.prod(shape) > 32 * len(keys):
-                table = grown_table(table, len(keys))
-            elif grid is _NO_GRID:
-                table, grid = _NO_TABLE, np.zeros(shape, np.int32)
-                if states:
-                    grid[split_keys(keys[:states])] = np.arange(1, states + 1)
+            if not direct:
+                # A slot for every possible state beats hashing, once that takes little more room.
+                direct = possible <= 32 * len(keys)
+                slots, counts[4] = np.zeros(possible if direct else 4 * len(keys), np.int32), 0
         elif status == _ARCS_FULL:
             if len(targets) == max_arcs:
                 raise SizeLimitError(
@@ -58,9 +53,9 @@ def search_pairs(
                 )
             room = min(8 * len(targets), max_arcs)  # pages cost nothing until they are written
             targets, moves = _grown(targets, arcs, room), _grown(moves, arcs, room)
-        buffers = (table, grid, runs, keys, final, offsets, targets, moves, counts)
-        status = _search(*left, *right, kind, *buffers)
-        states, _, arcs, _ = counts.tolist()
+        buffers = (slots, runs, keys, final, offsets, targets, moves, counts)
+        status = _search(*left, *right, kind, direct, *buffers)
+        states, _, arcs, _, _ = counts.tolist()
     targets.resize(arcs, refcheck=False)  # in place, and nothing else refers to them
     moves.resize((arcs, 2), refcheck=False)
     return keys[:states], final[:states], offsets[: states + 1], targets, moves
@@ -153,6 +148,16 @@ def _target(targets: np.ndarray, move: int) -> Any:
     return np.int64(targets[np.uint32(move)] if move >= 0 else ~move)
 
 
+@jit(forceinline=True)
+def _home(key: int, direct: bool, shape: tuple[int, int], size: int) -> Any:
+    """The first slot to try for a key."""
+    if direct:
+        return np.uint64(((key & 3) * shape[0] + (key >> 33)) * shape[1] + (key >> 2 & STATE_MASK))
+    mixed = np.uint64(key) * np.uint64(0x9E3779B97F4A7C15)
+    mixed = (mixed ^ mixed >> np.uint64(32)) * np.uint64(0xD6E8FEB86659FD93)
+    return mixed >> np.uint64(30) & np.uint64(size - 1)
+
+
 @jit
 def _search(
     a_offsets: np.ndarray,
@@ -164,8 +169,8 @@ def _search(
     b_targets: np.ndarray,
     b_final: np.ndarray,
     kind: int,
-    table: np.ndarray,
-    grid: np.ndarray,
+    direct: bool,
+    slots: np.ndarray,
     runs: np.ndarray,
     keys: np.ndarray,
     final: np.ndarray,
@@ -177,46 +182,37 @@ def _search(
     """Breadth-first search, resumable from `counts`.
 
     It alternates between listing the arcs of a few states, with the next filter state in place
-    of each target, and numbering those targets: by `grid` (number + 1) if it has cells, and
-    otherwise by `table`.
+    of each target, and numbering those targets. `slots` holds state numbers plus one, at the
+    state's place among all possible ones if `direct`, and otherwise by open addressing.
     """
     states, expanded, arcs, numbered = counts[0], counts[1], counts[2], counts[3]
-    if states == 0:
-        states = 1
-        if grid.size:
-            grid[0, keys[0] >> 33, keys[0] >> 2 & STATE_MASK] = 1
-        else:
-            slot = find_slot(table, keys[0])
-            table[slot, 0], table[slot, 1] = keys[0], 0
+    states, mask, shape = max(states, 1), np.uint64(len(slots) - 1), (len(a_final), len(b_final))
+    for state in range(counts[4], states):  # the start, or all states if `slots` is new
+        slot = _home(keys[state], direct, shape, len(slots))
+        while slots[slot]:
+            slot = (slot + np.uint64(1)) & mask
+        slots[slot] = state + 1
     status, steps = _PAUSED, 0
     while status == _PAUSED and steps < _BUDGET:
         steps += arcs - numbered
-        if grid.size:
-            while numbered < arcs and states < len(keys):
-                at = np.uint64(numbered)
-                p, q = _target(a_targets, moves[at, 0]), _target(b_targets, moves[at, 1])
-                cell = np.uint64(targets[at]), np.uint64(p), np.uint64(q)
-                if not grid[cell]:
-                    keys[states] = p << 33 | q << 2 | targets[at]
-                    states += 1
-                    grid[cell] = states
-                targets[at] = grid[cell] - 1
-                numbered += 1
         while numbered < arcs and states < len(keys):
-            # The free end of `keys` holds a batch of keys while their rows load.
+            # The free end of `keys` holds a batch of keys while their slots load.
             spare, batch = states, min(arcs - numbered, len(keys) - states, 2 * _BATCH)
             for k in range(batch):
                 at = np.uint64(numbered + k)
                 p, q = _target(a_targets, moves[at, 0]), _target(b_targets, moves[at, 1])
-                key = keys[spare + k] = p << 33 | q << 2 | targets[at]
-                prefetch_slot(table, key)
+                key = keys[np.uint64(spare + k)] = p << 33 | q << 2 | targets[at]
+                prefetch(slots, np.int64(_home(key, direct, shape, len(slots))))
             for k in range(batch):
-                key = keys[spare + k]
-                slot = find_slot(table, key)
-                if table[slot, 0] == EMPTY:
-                    table[slot, 0], table[slot, 1], keys[states] = key, states, key
+                key = keys[np.uint64(spare + k)]
+                slot = _home(key, direct, shape, len(slots))
+                while not direct and slots[slot] and keys[np.uint32(slots[slot] - 1)] != key:
+                    slot = (slot + np.uint64(1)) & mask
+                if not slots[slot]:
+                    keys[states] = key
                     states += 1
-                targets[numbered + k] = table[slot, 1]
+                    slots[slot] = states
+                targets[np.uint64(numbered + k)] = slots[slot] - 1
             numbered += batch
         if numbered < arcs:
             status = _STATES_FULL
@@ -284,5 +280,5 @@ def _search(
                 final[expanded] = a_final[p] and b_final[q]
                 expanded += 1
                 offsets[expanded] = arcs
-    counts[0], counts[1], counts[2], counts[3] = states, expanded, arcs, numbered
+    counts[0], counts[1], counts[2], counts[3], counts[4] = states, expanded, arcs, numbered, states
     return status

@@ -151,6 +151,19 @@ def test_buffers_grow_and_wide_states_are_searched():
         assert wfst.total_weight(composed) == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("kind", ["two_state", "three_state"])
+def test_large_products_are_associative(kind):
+    a, b = (
+        random_machine(seed, LOG, states=150, arcs=700, epsilon=0.1, acyclic=False)
+        for seed in (1, 2)
+    )
+    composed = compose(a, b, filter=kind, keep_pairs=True)
+    assert len(set(composed._state_names)) == composed.num_states > 1000
+    for string in ("aab", "abba", "bbaba"):
+        x = Fst.from_string(string, semiring=LOG)
+        assert math.inf > composed.weight(string) == pytest.approx(wfst.total_weight(x @ a @ b))
+
+
 def test_size_limit_is_exact():
     loops = Fst.from_arcs([(0, 0, "a", "a")] * 40, finals=[0])
     assert compose(loops, loops, max_arcs=1600).num_arcs == 1600
