@@ -66,7 +66,7 @@ class Inputs:
     def cached(self, key: Hashable, compute: Callable[[Inputs], Value]) -> Value:
         if key not in self._memo:
             self._memo[key] = compute(self)
-        return self._memo[key]  # type: ignore[no-any-return]
+        return self._memo[key]
 
     def per_input(self, key: Hashable, compute: Callable[[Inputs], Any]) -> Any:
         """Like `cached`, for a value with a `take` method, which is computed once on the root."""
