@@ -1,0 +1,58 @@
+"""Binary archives of keyed machines: OpenFst's FARs and Kaldi's tables."""
+
+import re
+import struct
+from collections.abc import Iterable, Iterator
+
+from .openfst import FST_MAGIC, Stored, read_stored, read_string
+from .source import Source
+
+STTABLE_MAGIC, STLIST_MAGIC = struct.pack("<i", 2125656924), struct.pack("<i", 5656924)
+KALDI_ENTRY = re.compile(rb"([^\s\0]{1,4000}) (?:\0B)?(?=" + re.escape(FST_MAGIC) + b")")
+
+
+def far_entries(source: Source) -> Iterator[tuple[str, Stored]]:
+    """Entries in file order, without seeking, so that gzipped archives stream too."""
+    magic, version = source.unpack("<4si", "the header")
+    if version != 1:
+        raise source.error(f"version {version} of the FAR format is not supported")
+    positions: list[int] = []
+    while True:
+        # A table's index opens with its length and first position; a list ends in an empty key.
+        opening = _index(positions[:1], len(positions))[:16]
+        if magic == STTABLE_MAGIC and source.peek(16) == opening:
+            index = _index(positions, len(positions))
+            if source.take(len(index), "the index") != index:
+                raise source.error("the archive's index does not match its entries: it is damaged")
+            break
+        positions.append(source.position)
+        key = read_string(source, "a key")
+        if magic == STLIST_MAGIC and not key:
+            break
+        yield key, read_stored(source)
+    source.expect_end()
+
+
+def far_bytes(entries: Iterable[tuple[bytes, bytes]]) -> Iterator[bytes]:
+    """The pieces of an sttable archive, from encoded keys in sorted order and their machines."""
+    yield STTABLE_MAGIC + struct.pack("<i", 1)
+    positions, position = [], 8
+    for key, machine in entries:
+        positions.append(position)
+        yield key
+        yield machine
+        position += len(key) + len(machine)
+    yield _index(positions, len(positions))
+
+
+def _index(positions: list[int], count: int) -> bytes:
+    return struct.pack(f"<{len(positions) + 2}q", count, *positions, count)
+
+
+def kaldi_entries(source: Source) -> Iterator[tuple[str, Stored]]:
+    while head := source.peek(4096):
+        entry = KALDI_ENTRY.match(head)
+        if entry is None:
+            raise source.error("expected a key and a lattice: the archive is cut short or damaged")
+        source.skip(entry.end())
+        yield entry[1].decode(errors="surrogateescape"), read_stored(source)

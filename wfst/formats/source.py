@@ -1,0 +1,151 @@
+"""A file read once from front to back, gzipped or not, within the stated limits."""
+
+import codecs
+import gzip
+import io
+import os
+import struct
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from ..errors import FormatError, SizeLimitError
+
+FilePath = str | os.PathLike[str]
+
+MAX_LINE_BYTES = 16 << 20
+# A gzipped file may expand to the allowance plus the ratio times its own size. Real files reach
+# about 20 times; one made to exhaust memory reaches 1,000.
+GZIP_ALLOWANCE, GZIP_RATIO = 32 << 20, 100
+BLOCK_BYTES = 1 << 19
+
+
+class Source:
+    """Bytes with look-ahead. Memory follows what the file holds, never what it claims."""
+
+    def __init__(self, file: Any, name: str) -> None:
+        self.name = name
+        self.position = 0  # in the decompressed bytes
+        self._file = _Gunzipped(file, name) if file.peek(2)[:2] == b"\x1f\x8b" else file
+        self._buffer, self._used = b"", 0
+
+    def peek(self, count: int) -> bytes:
+        """The next `count` bytes, or fewer at the end of the file."""
+        missing = count - (len(self._buffer) - self._used)
+        if missing > 0:
+            pieces = [self._buffer[self._used :]] if missing < count else []
+            while missing > 0 and (piece := self._file.read(min(max(missing, 1 << 16), 1 << 24))):
+                pieces.append(piece)
+                missing -= len(piece)
+            self._buffer, self._used = b"".join(pieces), 0
+        return self._buffer[self._used : self._used + count]
+
+    def skip(self, count: int) -> None:
+        """Pass over bytes that `peek` has shown."""
+        self._used += count
+        self.position += count
+
+    def take(self, count: int, what: str) -> bytes:
+        data = self.peek(count)
+        if len(data) < count:
+            raise self.error(f"the file ends inside {what}: it is cut short or damaged")
+        self.skip(count)
+        return data
+
+    def unpack(self, layout: str, what: str) -> tuple[Any, ...]:
+        return struct.unpack(layout, self.take(struct.calcsize(layout), what))
+
+    def error(self, problem: str) -> FormatError:
+        return FormatError(f"{self.name}, byte {self.position}: {problem}")
+
+    def expect_end(self) -> None:
+        if self.peek(1):
+            raise self.error("more data follows where the file should end: it is damaged")
+
+    def drop_byte_order_mark(self) -> None:
+        """Call before reading text, which then arrives as UTF-8."""
+        if self.peek(3) == codecs.BOM_UTF8:
+            self.skip(3)
+        elif self.peek(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+            try:
+                self._buffer, self._used = self.peek(1 << 62).decode("utf-16").encode(), 0
+            except UnicodeDecodeError:
+                raise self.error("this UTF-16 text is damaged") from None
+
+    def blocks(self) -> Iterator[tuple[int, bytes]]:
+        """Runs of whole lines, each line ended by LF, with the number of the run's first line."""
+        line, size = 1, BLOCK_BYTES
+        while data := self.peek(size):
+            # A last CR may be half of a CRLF, so it waits for the next block.
+            end = len(data) if len(data) < size else data.rfind(b"\n") + 1
+            end = end or data.rfind(b"\r", 0, -1) + 1
+            if not end:
+                if size >= MAX_LINE_BYTES:
+                    raise SizeLimitError(
+                        f"{self.name}, line {line}: the line is longer than the limit of "
+                        f"{MAX_LINE_BYTES >> 20} MiB"
+                    )
+                size *= 2
+                continue
+            self.skip(end)
+            block, size = data[:end], BLOCK_BYTES
+            if b"\r" in block:
+                block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+            yield line, block if block.endswith(b"\n") else block + b"\n"
+            line += block.count(b"\n")
+
+    def text(self) -> str:
+        pieces = []
+        for line, block in self.blocks():
+            try:
+                pieces.append(block.decode())
+            except UnicodeDecodeError as error:
+                line += block.count(b"\n", 0, error.start)
+                raise FormatError(f"{self.name}, line {line}: {NOT_UTF8}") from None
+        return "".join(pieces)
+
+
+NOT_UTF8 = "this is not UTF-8 text: save the file as UTF-8"
+
+
+@contextmanager
+def open_source(path: FilePath) -> Iterator[Source]:
+    name = os.fspath(path)  # refuses a number, which `open` would take for a descriptor
+    with open(name, "rb") as file:
+        source = Source(file, name)
+        source.drop_byte_order_mark()
+        yield source
+
+
+class _Gunzipped:
+    def __init__(self, file: Any, name: str) -> None:
+        self._name, self._packed = name, _Counted(file)
+        self._stream = gzip.GzipFile(fileobj=self._packed, mode="rb")
+
+    def read(self, count: int) -> bytes:
+        try:
+            data = self._stream.read(count)
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise FormatError(
+                f"{self._name}, byte {self._packed.count}: the gzip data is cut short or damaged "
+                f"({error})"
+            ) from None
+        if self._stream.tell() > GZIP_ALLOWANCE + GZIP_RATIO * self._packed.count:
+            raise SizeLimitError(
+                f"{self._name} expands beyond the limit of {GZIP_ALLOWANCE >> 20} MiB plus "
+                f"{GZIP_RATIO} times its size: if you trust it, gunzip it first"
+            )
+        return data
+
+
+class _Counted(io.RawIOBase):
+    """Counts the bytes read, since a pipe cannot tell its position."""
+
+    def __init__(self, file: Any) -> None:
+        self._file, self.count = file, 0
+
+    def read(self, size: int = -1) -> bytes:
+        data = self._file.read(size)
+        self.count += len(data)
+        return data
