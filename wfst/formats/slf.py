@@ -21,6 +21,7 @@ _SHORT_NAMES = {
     "NODES": "N", "LINKS": "L", "UTTERANCE": "U", "WORD": "W", "START": "S", "END": "E",
     "acoustic": "a", "language": "l", "posterior": "p", "SUBLAT": "S",
 }  # fmt: skip
+_NO_SUBLATTICES = "sub-lattices are not supported: expand them first"
 _ESCAPE = re.compile(rb"\\([0-3][0-7][0-7]|.)")
 
 
@@ -30,7 +31,7 @@ def read_slf(source: Source, key: str, settings: LatticeSettings) -> Scored:
     fields = _Fields(Lines(source.name, 1, block, comments=True, quotes=True), source.name)
     for kind, name in ((_HEADER, "S"), (_NODE, "L")):
         if len(spans := fields.get(kind, name)[1]):
-            raise spans.error(0, "sub-lattices are not supported: expand them first")
+            raise spans.error(0, _NO_SUBLATTICES)
     n_nodes, n_links = fields.counted(_NODE, "N", "nodes"), fields.counted(_LINK, "L", "links")
     nodes, sources, targets = (
         fields.nodes(kind, name) for kind, name in ((_NODE, "I"), (_LINK, "S"), (_LINK, "E"))
@@ -84,8 +85,10 @@ class _Fields:
     def __init__(self, lines: Lines, name: str) -> None:
         self.name = name
         names, found, self._values = lines.fields.partition("=")
-        if not found.all():
-            raise lines.fields.unexpected(np.argmin(found), "name=value")
+        for index in (~found).nonzero()[0][:1]:
+            if names.string(index) == ".":
+                raise names.error(index, _NO_SUBLATTICES)
+            raise names.unexpected(index, "name=value")
         vocabulary = Vocabulary()
         codes = vocabulary.codes(names)
         short: dict[str, int] = defaultdict(lambda: len(short))
