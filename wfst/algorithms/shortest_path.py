@@ -10,6 +10,7 @@ from ..fst import Fst
 from ..jit import jit
 from ..symbols import EPSILON_ID
 from ..weighted_loop import loop_helper, plus, times, weighted_loop
+from .best_sums import never_improves
 from .buffers import WORK_BUDGET, Trie, extended, grown
 from .costs import as_selective
 from .distance import shortest_distance
@@ -50,8 +51,10 @@ def n_best(fst: Fst, n: int, *, distinct: bool = False, max_size: int = 20_000_0
 
 
 def _best_paths(fst: Fst, n: int, distinct: bool, max_size: int, what: str) -> list[Path]:
-    fst = fst.trim()
     ranked = as_selective(fst, what)
+    if not never_improves(ranked):  # a cycle that diverges on no accepting path must not raise
+        fst = fst.trim()
+        ranked = as_selective(fst, what)
     if not fst.num_states or not n:
         return []
     ring = ranked._semiring
@@ -134,8 +137,8 @@ def _search(
             before, last = steps[step, _BEFORE], steps[step, _ARC]
             ilabel = EPSILON_ID if last == _NO_ARC else ilabels[last]
             olabel = EPSILON_ID if last == _NO_ARC else olabels[last]
-            read = extended(table, nodes, count, int(steps[before, _READ]), int(ilabel))
-            written = extended(table, nodes, count, int(steps[before, _WRITTEN]), int(olabel))
+            read = extended(table, nodes, count, np.int64(steps[before, _READ]), ilabel)
+            written = extended(table, nodes, count, np.int64(steps[before, _WRITTEN]), olabel)
             steps[step, _READ], steps[step, _WRITTEN] = read, written
             # The same trie numbers the triple, as `read` followed by two made-up labels.
             pair = extended(table, nodes, count, read, num_labels + written)
@@ -149,7 +152,7 @@ def _search(
             accepts = arc == offsets[state + 1]
             target = end if accepts else targets[arc]
             weight = times(ring, so_far[step], finals[state] if accepts else weights[arc])
-            if weight == zero or visits[target] >= n:
+            if weight == zero or to_come[target] == zero or visits[target] >= n:
                 continue
             steps[used, _BEFORE], steps[used, _STATE] = step, target
             steps[used, _ARC] = _NO_ARC if accepts else arc

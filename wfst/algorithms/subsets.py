@@ -10,6 +10,7 @@ import numpy as np
 from ..fst import Fst
 from ..hash_table import EMPTY, find_slot, grown_table, new_table
 from ..jit import jit
+from ..prefetch import prefetch
 from ..symbols import ANY_ID, EPSILON_ID, SAME_ID
 from ..weighted_loop import divide, plus, times, weighted_loop
 from .buffers import EMPTY_STRING, LAST, LENGTH, PARENT, WORK_BUDGET, Trie, extended, grown
@@ -22,6 +23,7 @@ _BEGIN, END = ANY_ID, SAME_ID
 LABEL, STRING, TARGET = range(3)  # an arc of the result; an END arc has no target
 _STATE = 0  # a member is (_STATE, STRING)
 _NO_CONFLICT, _ABSENT = -1, -1
+_AHEAD = 4  # members between one stage of prefetching and the next
 
 
 class Subsets:
@@ -46,6 +48,7 @@ class Subsets:
             np.full(states, _ABSENT, np.int32),
             semiring.zeros(states),
             np.empty(states, np.int32),
+            np.full(states, _ABSENT, np.int32),
         )
         self._room = min(states + fst.num_arcs, 1 << 16)
         self._table = new_table(1)
@@ -131,13 +134,25 @@ def _expand(
     """Expand subsets in turn. One that runs out of room is simply expanded again next time."""
     offsets, ilabels, olabels, targets, weights = moves
     silent_offsets, silent_olabels, silent_targets, silent_weights = silent
-    latest, labels, candidates, string_at, weight_at, heap = scratch
+    latest, labels, candidates, string_at, weight_at, heap, alone = scratch
     strings, nodes, num_strings = trie
     work = symbols = 0
     while subset < found and work < WORK_BUDGET:
         # Chain the members' arcs by label, as (member, arc, previous candidate).
         num_labels = gathered = 0
         for member in range(bounds[subset], bounds[subset + 1]):
+            if member + 3 * _AHEAD < bounds[found]:
+                prefetch(offsets, members[member + 3 * _AHEAD, _STATE])
+                soon = offsets[members[member + 2 * _AHEAD, _STATE]]
+                prefetch(ilabels, soon)
+                prefetch(olabels, soon)
+                prefetch(targets, soon)
+                prefetch(weights, soon)
+                soon = targets[offsets[members[member + _AHEAD, _STATE]]]
+                prefetch(silent_offsets, soon)
+                prefetch(string_at, soon)
+                prefetch(weight_at, soon)
+                prefetch(alone, soon)
             for arc in range(
                 offsets[members[member, _STATE]], offsets[members[member, _STATE] + 1]
             ):
@@ -211,6 +226,15 @@ def _expand(
             used += 1
             if label == END:
                 continue
+            bare = members[first, STRING] == EMPTY_STRING and residuals[first] == total
+            if end == first + 1 and bare:
+                # Often a subset is one state with nothing pending, which needs no hashing.
+                state, residuals[first] = members[first, _STATE], one
+                if alone[state] == _ABSENT:
+                    alone[state], bounds[found + 1] = found, end
+                    found += 1
+                new_arcs[used - 1, TARGET] = alone[state]
+                continue
             key = pending = 0
             for member in range(first, end):
                 if can_divide:
@@ -245,7 +269,7 @@ def _expand(
 
 @jit
 def _mixed(key: int, state: int, string: int, weight_hash: int) -> int:
-    key = (key ^ (key >> 29) ^ weight_hash) * 0x2545F4914F6CDD1D + (np.int64(string) << 32 | state)
+    key = (key ^ (key >> 29) ^ weight_hash) * 0x2545F4914F6CDD1D + string * 2**32 + state
     return key & (2**62 - 1)
 
 
