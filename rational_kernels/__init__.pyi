@@ -6,6 +6,12 @@ from .definiteness import check_pds as check_pds
 from .definiteness import rademacher_bound as rademacher_bound
 from .estimators import SequenceClassifier as SequenceClassifier
 from .estimators import SequenceRegressor as SequenceRegressor
+from .explanation.automaton import to_automaton as to_automaton
+from .explanation.contributions import explain as explain
+from .explanation.files import write_explanations as write_explanations
+from .explanation.linear_model import top_features as top_features
+from .explanation.result import Explanation as Explanation
+from .explanation.variants import score_variants as score_variants
 from .kernels.algebra import Normalized as Normalized
 from .kernels.algebra import Sum as Sum
 from .kernels.aligned_sum import AlignedSum as AlignedSum

@@ -6,9 +6,10 @@ import importlib.util
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import scipy.linalg
 import scipy.stats
 from sklearn import metrics
-from sklearn.decomposition import KernelPCA
+from sklearn.preprocessing import KernelCenterer
 
 from svm.validation import check_column, check_targets
 
@@ -60,23 +61,25 @@ def gram_heatmap(gram: Any, labels: Any = None, *, ax: Axes | None = None) -> Ax
 
 
 def kernel_pca(gram: Any, labels: Any = None, *, ax: Axes | None = None) -> Axes:
-    """The inputs on their first two principal axes in feature space.
+    """The inputs on their first two principal axes in feature space. Time is cubic.
 
-    `labels` colour them: by class, or on a scale if they are floats that are not all whole.
+    `labels` colour them: by class, or on a scale if they are floats with fractions or many values.
     """
     matrix = square_matrix(gram, real=True)
     column = None if labels is None else check_column("labels", labels, len(matrix))
-    points = np.zeros((len(matrix), 2))
-    if np.ptp(matrix) > 0:
-        solver = "arpack" if len(matrix) > 200 else "dense"
-        analysis = KernelPCA(2, kernel="precomputed", eigen_solver=solver, random_state=0)
-        points = analysis.fit_transform(matrix)
+    # scikit-learn's KernelPCA refuses some indefinite matrices, which are worth a look too.
+    centred = KernelCenterer().fit_transform(matrix / 2 + matrix.T / 2)
+    points, count = np.zeros((len(matrix), 2)), min(2, len(matrix))
+    largest = (len(matrix) - count, len(matrix) - 1)
+    values, directions = scipy.linalg.eigh(centred, subset_by_index=largest)
+    points[:, : len(values)] = (directions * np.sqrt(values.clip(0)))[:, ::-1]
     ax = _axes(ax)
     style = _dots(len(points))
     if column is None:
         ax.scatter(*points.T, **style)
-    elif column.dtype.kind == "f" and (column % 1).any():
-        ax.figure.colorbar(ax.scatter(*points.T, c=column, **style), ax=ax, label="target")
+    elif column.dtype.kind == "f" and ((column % 1).any() or len(set(column)) > _MOST_NAMED):
+        dots = ax.scatter(points[:, 0], points[:, 1], c=column, **style)
+        ax.figure.colorbar(dots, ax=ax, label="target")
     else:
         _scatter_classes(ax, points, column)
     ax.set(title="Kernel PCA", xlabel="first component", ylabel="second component")

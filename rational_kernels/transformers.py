@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 import scipy.linalg
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin, clone
-from sklearn.utils import Tags, gen_batches
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from .checks import check_choice, check_int
@@ -44,7 +44,7 @@ class _KernelTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
         x, kernel = as_inputs(X), clone(self.kernel)
         if not len(x):
             raise ValueError("X is empty; expected at least one input to fit on")
-        vars(self).pop("_n_features_out", None)
+        self.__dict__.pop("_n_features_out", None)
         kernel._fit(x, y, Run.of(self.route, self.n_jobs, self.memory))
         self.kernel_: Kernel = kernel
         return x
@@ -61,7 +61,7 @@ class GramTransformer(_KernelTransformer):
     """
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        self._seen = self._fit_kernel(X, y)
+        self._seen = Inputs(self._fit_kernel(X, y)[:].items)  # a copy
         self._n_features_out = len(self._seen)
         return self
 
@@ -110,7 +110,8 @@ class MercerFeatures(_KernelTransformer):
         x = as_inputs(X)
         features = np.empty((len(x), self._n_features_out))
         budget = Run.of(memory=self.memory).memory // (8 * len(self._landmarks))
-        for part in gen_batches(len(x), max(1, min(_ROWS_PER_BLOCK, budget))):
+        step = max(1, min(_ROWS_PER_BLOCK, budget))
+        for part in (slice(low, low + step) for low in range(0, len(x), step)):
             features[part] = self._gram(x[part], self._landmarks) @ self._projection
         return features
 

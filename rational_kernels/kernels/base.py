@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from numbers import Real
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 from sklearn.base import BaseEstimator
 
+from .. import tiles
 from ..execution import DEFAULT_MEMORY, Run
 from ..inputs.collection import Inputs, as_inputs
 
@@ -48,14 +50,25 @@ class Kernel(BaseEstimator):
         route: str = "auto",
         n_jobs: int | None = 1,
         memory: int | str = DEFAULT_MEMORY,
+        out: str | os.PathLike[str] | None = None,
+        client: Any = None,
     ) -> np.ndarray:
-        """The matrix of K(x, y) for x in X and y in Y, which defaults to X."""
-        run = Run.of(route, n_jobs, memory)
+        """The matrix of K(x, y) for x in X and y in Y, which defaults to X.
+
+        out: write it to this .npy file in tiles that fit `memory`, and return a read-only map.
+        client: a `distributed.Client`, whose workers then compute the tiles.
+        """
+        run = Run.of(route, n_jobs, memory, client)
         x = as_inputs(X)
         y = None if Y is None or Y is X else as_inputs(Y, "Y")
+        if out is not None:
+            tiles.write_npy(self, x, y, out, run)
+            mapped: np.ndarray = np.load(out, mmap_mode="r")
+            return mapped
         rows, columns = len(x), len(x if y is None else y)
-        run.require(8 * rows * columns, f"a {rows:,} × {columns:,} Gram matrix")
-        return self._gram(x, y, run) if rows and columns else np.zeros((rows, columns))
+        what = f"a {rows:,} × {columns:,} Gram matrix"
+        run.require(8 * rows * columns, what, "write it to a file with gram(..., out='gram.npy')")
+        return tiles.gram(self, x, y, run) if rows and columns else np.zeros((rows, columns))
 
     def diagonal(self, X: Any, *, route: str = "auto", n_jobs: int | None = 1) -> np.ndarray:
         """K(x, x) for each x in X."""

@@ -186,4 +186,4 @@ class Schoenberg(Derived):
         key = ("to origin", run.route, *((name, id(value)) for name, value in state))
         root = x.root if x.root.reused else x
         values, _ = root.cached(key, lambda z: (compute(z), state))  # keeps the ids in use
-        return values if root is x else values[x.indices]  # type: ignore[no-any-return]
+        return values if root is x else values[x.indices]

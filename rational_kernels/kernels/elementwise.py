@@ -192,10 +192,10 @@ class PowerSeries(Elementwise):
 
     def _validate(self) -> None:
         super()._validate()
-        terms: Any = self.coefficients
-        if not isinstance(terms, list | tuple | np.ndarray) or not np.size(terms):
-            raise ValueError(f"coefficients must be a list of numbers, got {terms!r:.60}")
-        for power, coefficient in enumerate(np.atleast_1d(np.asarray(terms, object))):
+        terms = np.asarray(self.coefficients, object)
+        if terms.ndim != 1 or not len(terms):
+            raise ValueError(f"coefficients must list numbers, got {self.coefficients!r:.60}")
+        for power, coefficient in enumerate(terms):
             _check_coefficient(f"coefficients[{power}]", coefficient)
         if self.radius is not None:
             check_number("radius", self.radius, above=0)
