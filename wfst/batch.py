@@ -8,17 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .algorithms.distance import shortest_distance
 from .algorithms.rational import union
-from .algorithms.structure import topological_order
-from .errors import DivergenceError, SizeLimitError
+from .errors import SizeLimitError
 from .fst import Fst
-from .semiring import LOG, REAL, TROPICAL
+from .semiring import REAL
 from .symbols import ANY_ID, FIRST_SYMBOL_ID, Mark, Symbol, SymbolTable
 
 END_ID = ANY_ID  # ends a chain; inputs hold no wildcards, so the id is free
 MAX_STATES = 2**31 - 1
-MAX_TOTAL_COST = 340.0  # a kernel squares the total weight, and e^-708 is the least float
 
 
 class Graph(NamedTuple):
@@ -60,28 +57,6 @@ class Batch:
         bounds = running_total(lengths + 1)
         no_cycles = np.zeros(count, bool)
         return cls(table, labels, None, bounds, np.ones(count), no_cycles, np.arange(count + 1))
-
-    @classmethod
-    def from_acceptor(cls, acceptor: Fst) -> Batch:
-        """A batch of one, whose table is not yet sorted: pass it through `concatenate`."""
-        if not acceptor.is_acceptor:
-            raise ValueError("it is a transducer; make it an acceptor with .project('output')")
-        if acceptor.has_wildcards:
-            raise ValueError("it has wildcards; spell them out with .expand(alphabet)")
-        fst, scale = _real_and_scale(acceptor.trim())
-        if fst.num_states == 0:
-            return replace(cls.from_chains(fst._table, _ints([END_ID]), _ints([0])), scales=scale)
-        order = topological_order(fst)
-        cyclic = order is None
-        if order is None:
-            order = np.roll(np.arange(fst.num_states), -fst._start)
-        rank = np.empty(len(order), np.int32)
-        rank[order] = np.arange(len(order))
-        arcs, offsets = gather_ranges(fst._offsets, order)
-        graph = Graph(offsets, rank[fst._targets[arcs]], fst._weights[arcs], fst._finals[order])
-        bounds = np.array([0, len(order)])
-        labels = fst._ilabels[arcs]
-        return cls(fst._table, labels, graph, bounds, scale, np.array([cyclic]), np.arange(2))
 
     @classmethod
     def concatenate(cls, batches: Sequence[Batch]) -> Batch:
@@ -155,16 +130,6 @@ class Batch:
         graph = Graph(running_total(is_arc), targets, np.ones(len(targets)), 1.0 - is_arc)
         return replace(self, labels=self.labels[is_arc], graph=graph)
 
-    def reversed(self) -> Batch:
-        """Every input read backwards."""
-        if self.graph is not None:
-            acceptors = (self.acceptor(i).reverse() for i in range(len(self)))
-            return Batch.concatenate([Batch.from_acceptor(a) for a in acceptors])
-        mirror = np.repeat(self.bounds[:-1] + self.bounds[1:] - 2, np.diff(self.bounds))
-        mirror -= np.arange(self.num_states)
-        mirror[self.bounds[1:] - 1] = self.bounds[1:] - 1
-        return replace(self, labels=self.labels[mirror])
-
     def acceptor(self, index: int) -> Fst:
         """One input as a machine in the real semiring."""
         one = self.take(np.array([index]))
@@ -210,28 +175,6 @@ def gather_ranges(offsets: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, 
     sizes = offsets[chosen + 1] - offsets[chosen]
     packed = running_total(sizes)
     return np.repeat(offsets[chosen] - packed[:-1], sizes) + np.arange(packed[-1]), packed
-
-
-def _real_and_scale(fst: Fst) -> tuple[Fst, np.ndarray]:
-    """Real weights for a trim acceptor, and the factor taken out of them to keep them in range."""
-    if fst.num_states == 0:
-        return fst, np.zeros(1)
-    if fst.semiring not in (LOG, TROPICAL):
-        return fst.to_semiring(REAL), np.ones(1)
-    fst = fst.to_semiring(LOG)
-    try:
-        remaining = np.asarray(shortest_distance(fst, reverse=True))
-    except DivergenceError:  # a kernel that damps long strings may still converge on it
-        return fst.to_semiring(REAL), np.ones(1)
-    total = remaining[fst._start]
-    if abs(total) > MAX_TOTAL_COST:
-        raise ValueError(
-            f"its total weight is e^{-total:.6g}, out of a kernel's range; normalise it, by "
-            "reading it with posteriors=True or with wfst.push_weights"
-        )
-    weights = np.exp(remaining[fst._sources()] - fst._weights - remaining[fst._targets])
-    finals = np.exp(remaining - fst._finals)
-    return fst._replace(weights=weights, finals=finals, semiring=REAL), np.exp([-total])
 
 
 def _ints(values: object) -> np.ndarray:

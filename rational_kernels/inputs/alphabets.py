@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from wfst.batch import Batch
+from wfst.batching import reversed_batch
 from wfst.symbols import FIRST_SYMBOL_ID, Symbol
 
 from .collection import Inputs
@@ -85,7 +86,7 @@ def report_unknown_letters(batch: Batch, alphabet: Alphabet, inputs: Inputs) -> 
 
 def with_both_strands(batch: Batch, alphabet: Alphabet) -> Batch:
     """The map x -> (x + reverse complement of x) / √2."""
-    other = batch.reversed()
+    other = reversed_batch(batch)
     other = other.renamed([alphabet.complement(s) for s in other.table.symbols])
     count = len(batch)
     paired = Batch.concatenate([batch, other]).take(np.arange(2 * count).reshape(2, -1).T.ravel())

@@ -10,6 +10,7 @@ import numpy as np
 
 from wfst import Fst
 from wfst.batch import Batch
+from wfst.batching import batch_of
 
 from .alphabets import Alphabet, report_unknown_letters, with_both_strands
 from .collection import Inputs
@@ -83,16 +84,13 @@ class Preprocessing:
             elif isinstance(item, str):
                 sequences[index] = split(item, self.tokens)
             elif isinstance(item, Fst):
-                try:
-                    acceptors[index] = Batch.from_acceptor(item)
-                except ValueError as error:
-                    raise type(error)(f"{inputs.name(index)} cannot be used: {error}") from None
+                acceptors[index] = item
             else:
                 sequences[index] = _token_sequence(item, inputs, index)
         chains = _chains(sequences, inputs)
         if not acceptors:
             return chains, kinds
-        lattices = Batch.concatenate(list(acceptors.values()))
+        lattices = _lattices(acceptors, inputs)
         if any(isinstance(s, str) and len(s) > 1 for s in lattices.table.symbols):
             kinds.add("word acceptors")
         if not sequences:
@@ -136,4 +134,16 @@ def _chains(sequences: dict[int, Any], inputs: Inputs) -> Batch:
                         f"{inputs.name(index)} holds the token {token!r:.40}; expected strings or "
                         "integers"
                     ) from None
+        raise
+
+
+def _lattices(acceptors: dict[int, Fst], inputs: Inputs) -> Batch:
+    try:
+        return batch_of(list(acceptors.values()))
+    except ValueError:
+        for index, acceptor in acceptors.items():
+            try:
+                batch_of([acceptor])
+            except ValueError as error:
+                raise type(error)(f"{inputs.name(index)} cannot be used: {error}") from None
         raise

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wfst import Fst, SizeLimitError, remove_epsilon
+from wfst.algorithms.trim import keep_arcs
 from wfst.batch import END_ID, Batch, id_map, running_total, sorted_symbols
 from wfst.jit import jit
 from wfst.symbols import ANY_ID, EPSILON_ID, FIRST_SYMBOL_ID, SAME_ID, SymbolTable
@@ -64,7 +65,7 @@ def analyse(transducer: Fst) -> Analysis:
         fst = remove_epsilon(fst).trim()
     if np.any(fst._olabels == ANY_ID):
         raise InfiniteFeaturesError("T writes ANY symbol; give the kernel an alphabet")
-    if not _keep_arcs(fst, fst._ilabels == EPSILON_ID).is_acyclic:
+    if not keep_arcs(fst, fst._ilabels == EPSILON_ID).is_acyclic:
         raise InfiniteFeaturesError("T has a cycle that writes without reading")
     sources = fst._sources()
     absorbing = np.ones(fst.num_states, bool)
@@ -209,18 +210,6 @@ class Moves(NamedTuple):
 def _uniform(sources: np.ndarray, kind: int, output: int, targets: np.ndarray) -> Moves:
     size = len(sources)
     return Moves(sources, np.full(size, kind), np.full(size, output), targets, np.ones(size))
-
-
-def _keep_arcs(fst: Fst, kept: np.ndarray) -> Fst:
-    if kept.all():
-        return fst
-    return fst._replace(
-        offsets=running_total(kept)[fst._offsets],
-        ilabels=fst._ilabels[kept],
-        olabels=fst._olabels[kept],
-        targets=fst._targets[kept],
-        weights=fst._weights[kept],
-    )
 
 
 def _ambiguous_states(fst: Fst) -> np.ndarray:

@@ -180,7 +180,7 @@ def add_postings(
             posting = postings[index]
             value, span = posting.value, slice(posting.low, posting.high)
             places, others = columns[span], values[span]
-            for four in range(len(places) // 4):  # loads before stores, as in the window walk
+            for four in range(len(places) // 4):  # loads before stores, as in radix.py
                 i = 4 * four
                 a, b, c, d = places[i], places[i + 1], places[i + 2], places[i + 3]
                 sums[a], sums[b], sums[c], sums[d] = (

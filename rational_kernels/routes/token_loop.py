@@ -12,6 +12,7 @@ from numba.cpython.unsafe import numbers
 from wfst.jit import jit
 
 from .plan import ACCEPTS, COPY, NO_TAIL, SWEEPS, UNPROMPTED, WRITES
+from .radix import count_labels, labels_in_use, place, sort_prefix
 from .trie_walk import (
     GO_ON,
     NEEDS_NOTES,
@@ -19,7 +20,6 @@ from .trie_walk import (
     NODE_FIELDS,
     inline,
     leave,
-    sort_prefix,
     status_of,
 )
 
@@ -36,6 +36,8 @@ class Inputs(NamedTuple):
 
 class Scratch(NamedTuple):
     tokens: np.ndarray  # TOKEN; a stack, with the next node's run on top
+    made: np.ndarray  # TOKEN: what the writing arcs make of a run, before it is dealt out
+    written: np.ndarray  # uint32: the label that each of those wrote
     pending: np.ndarray  # NODE
     waiting: np.ndarray  # WAITING: linked lists of the tokens that a sweep has yet to reach
     # All zero between nodes.
@@ -126,70 +128,53 @@ def _sweep(plan: Any, inputs: Any, graph: Any, scratch: Any, begin: int, end: in
 
 
 @inline
-def _deal(
-    scratch: Any, place: bool, children: int, label: int, at: int, state: int, weight: float
-) -> int:
-    slot = scratch.slots[label]
-    scratch.slots[label] = slot + 1
-    if place:
-        token = scratch.tokens[np.uint64(slot)]
+def _make(scratch: Any, count: int, label: int, at: int, state: int, weight: float) -> int:
+    if count < len(scratch.made):
+        token = scratch.made[np.uint64(count)]
         token.at, token.state, token.weight = at, state, weight
-    elif slot == 0:
-        scratch.children[children] = label
-        return children + 1
-    return children
+        scratch.written[np.uint64(count)] = label
+    return count + 1
 
 
 @inline
-def _spread(
-    plan: Any, inputs: Any, graph: Any, scratch: Any, begin: int, end: int, place: bool
-) -> int:
-    """Follow the writing arcs: first to count each child's tokens, then to `place` them."""
-    children = 0
-    for index in range(np.uint64(begin), np.uint64(end)):
-        token = scratch.tokens[index]
-        at, state, weight = token.at, token.state, token.weight
+def _write(plan: Any, inputs: Any, graph: Any, scratch: Any, run: np.ndarray) -> int:
+    """Follow the writing arcs. Returns how many tokens that makes, even if they do not all fit."""
+    count = 0
+    for index in range(len(run)):
+        at, state, weight = run[index].at, run[index].state, run[index].weight
+        if not plan.needs[state] & WRITES:
+            continue
         if plan.has_unprompted:
-            for number in range(
-                plan.writing[state, UNPROMPTED], plan.writing[state, UNPROMPTED + 1]
-            ):
-                move = plan.arcs[number]
-                children = _deal(
-                    scratch, place, children, move.output, at, move.target, weight * move.weight
-                )
+            for move in range(plan.writing[state, UNPROMPTED], plan.writing[state, UNPROMPTED + 1]):
+                step = plan.arcs[move]
+                count = _make(scratch, count, step.output, at, step.target, weight * step.weight)
         low, high = _arcs_from(graph, at)
         for arc in range(low, high):
             label = inputs.labels[arc]
             kind = plan.classes[label]
             target, carried = _follow(graph, arc, weight)
-            for number in range(plan.writing[state, kind], plan.writing[state, kind + 1]):
-                move = plan.arcs[number]
-                output = plan.copies[label] if move.output == COPY else move.output
-                children = _deal(
-                    scratch, place, children, output, target, move.target, carried * move.weight
-                )
-    return children
+            for move in range(plan.writing[state, kind], plan.writing[state, kind + 1]):
+                step = plan.arcs[move]
+                output = plan.copies[label] if step.output == COPY else step.output
+                count = _make(scratch, count, output, target, step.target, carried * step.weight)
+    return count
 
 
 @inline
-def _accept(
-    plan: Any, inputs: Any, scratch: Any, block: Any, entries: int, begin: int, end: int
-) -> int:
+def _accept(plan: Any, inputs: Any, block: Any, entries: int, run: np.ndarray) -> int:
     """Append the node's column, and return the new number of entries."""
-    last_owner, total = np.int64(-1), 0.0
-    for index in range(np.uint64(begin), np.uint64(end)):
-        token = scratch.tokens[index]
-        value = token.weight * plan.finals[token.state]
-        tail = plan.tail_of[token.state]
-        if tail != NO_TAIL:
-            value *= plan.tails[tail, token.at]
-        owner = np.int64(inputs.owners[token.at])
-        is_new = owner != last_owner
-        entries += is_new & (total != 0.0)  # a sum that cancels is no feature
-        total = value if is_new else total + value
-        block.rows[np.uint64(entries)], block.values[np.uint64(entries)] = owner, total
-        last_owner = owner
-    return entries + (total != 0.0)
+    total = 0.0
+    for index in range(len(run)):
+        token, owner = run[index], inputs.owners[run[index].at]
+        if plan.needs[token.state] & ACCEPTS:
+            tail = plan.tail_of[token.state]
+            rest = 1.0 if tail == NO_TAIL else plan.tails[tail, token.at]
+            total += token.weight * plan.finals[token.state] * rest
+        is_last = index + 1 == len(run) or inputs.owners[run[index + 1].at] != owner
+        if is_last and total != 0.0:  # a sum that cancels is no feature
+            block.rows[entries], block.values[entries] = owner, total
+            entries, total = entries + 1, 0.0
+    return entries
 
 
 @inline
@@ -221,18 +206,19 @@ def advance(
             if end < 0:
                 return -end
             needs = ACCEPTS | WRITES
-        children = _spread(plan, inputs, graph, scratch, begin, end, False) if needs & WRITES else 0
-        made = 0
-        for child in range(children):
-            made += scratch.slots[scratch.children[child]]
+        run = scratch.tokens[begin:end]
+        made = _write(plan, inputs, graph, scratch, run) if needs & WRITES else 0
         if end + made > len(scratch.tokens):
             return NEEDS_TOKENS
+        written = scratch.written[:made]
+        count_labels(written, scratch.slots)
+        children = labels_in_use(written, scratch.slots, scratch.children)
         if max(cursor.pending + children, depth + 1) > len(scratch.pending):
             return NEEDS_NOTES
 
         entries = cursor.entries
         if needs & ACCEPTS:
-            entries = _accept(plan, inputs, scratch, block, entries, begin, end)
+            entries = _accept(plan, inputs, block, entries, run)
         leave(cursor, block, depth, node.label, entries)
         cursor.steps += end - node.begin + made
         if children == 0:
@@ -250,7 +236,7 @@ def advance(
             scratch.slots[label] = top
             top += size
             cursor.pending += 1
-        _spread(plan, inputs, graph, scratch, begin, end, True)
+        place(scratch.made, written, scratch.slots, scratch.tokens)
         for child in range(children):
             scratch.slots[scratch.children[child]] = 0
     return status_of(cursor, block_size, step_limit)

@@ -4,6 +4,7 @@ import numpy as np
 
 from wfst import Fst, compose, remove_epsilon
 from wfst.batch import Batch
+from wfst.batching import batch_of
 
 from . import token_loop as loop
 from .plan import Analysis, InfiniteFeaturesError, make_plan
@@ -12,6 +13,7 @@ from .trie_walk import TrieWalk
 
 class TokenWalk(TrieWalk):
     notes = ("pending", "waiting")
+    spares = ("made", "written")
     counters = ("heads", "occupied", "places", "slots")
 
     def __init__(self, analysis: Analysis, batch: Batch, block_size: int) -> None:
@@ -27,22 +29,25 @@ class TokenWalk(TrieWalk):
         self.inputs, self.graph = loop.Inputs(batch.labels.view(np.uint32), owners), batch.graph
 
         pieces = len(batch.scales) if analysis.machine.num_states else 0
-        tokens = np.empty(3 * batch.num_states + 1024, loop.TOKEN)
+        tokens = np.empty(4 * len(batch.labels) + pieces + 1024, loop.TOKEN)
         if pieces:
             seeds, copying = tokens[:pieces], np.isin(batch.owners, list(replaced))
             seeds["state"] = np.where(copying, len(self.plan.finals) - 1, analysis.machine._start)
             seeds["at"], seeds["weight"] = batch.bounds[:-1], batch.scales
-        notes = 1024 + 2 * int(sizes.max(initial=0))
-        labels = len(self.plan.classes) + len(outputs.symbols)
+        arcs = sizes if batch.graph is None else np.diff(batch.graph.offsets[batch.input_bounds])
+        notes = 1024 + 4 * int(arcs.max(initial=0))
+        labels = len(outputs.labels)
         scratch = loop.Scratch(
             tokens,
+            np.empty_like(tokens),
+            np.empty(len(tokens), np.uint32),
             np.empty(notes, loop.NODE),
             np.empty(notes, loop.WAITING),
             np.zeros(batch.num_states, np.uint32),
             np.zeros(batch.num_states // 64 + 1, np.int64),
             np.zeros(len(self.plan.finals), np.int64),
             np.zeros(labels, np.int64),
-            np.zeros(labels, np.int64),
+            np.empty(labels + 1, np.int64),
         )
         scratch.pending[0] = (0, pieces, pieces, 0, 0, 1.0)
         super().__init__(scratch, outputs, len(batch), block_size)
@@ -61,5 +66,5 @@ def outputs_of_cyclic_inputs(transducer: Fst, batch: Batch) -> dict[int, Batch]:
         written = remove_epsilon(written).trim()
         if not written.is_acyclic:
             raise InfiniteFeaturesError("a cyclic input has infinitely many")
-        outputs[index] = Batch.from_acceptor(written)
+        outputs[index] = batch_of([written])
     return outputs

@@ -58,11 +58,12 @@ class _Block(NamedTuple):
 class TrieWalk:
     """Drives a compiled loop, and grows its buffers when it asks.
 
-    `scratch` is a named tuple with the stacks `tokens` and `pending` (the root is on it), any
-    other `notes` that grow along with `pending`, and `counters` that are zero between nodes.
+    `scratch` is a named tuple with the stacks `tokens` and `pending` (the root is on it), `spares`
+    as long as the one, `notes` as long as the other, and `counters` that are zero between nodes.
     """
 
     notes: tuple[str, ...] = ("pending",)
+    spares: tuple[str, ...] = ()
     counters: tuple[str, ...] = ()
     tokens_per_step = 1
 
@@ -116,8 +117,9 @@ class TrieWalk:
             getattr(scratch, name).fill(0)
         if status == NEEDS_TOKENS:
             live = scratch.pending["top"][self.cursors["pending"][0] - 1]
-            tokens = _extended(scratch.tokens[:live], 2 * len(scratch.tokens))
-            self.scratch = scratch._replace(tokens=tokens)
+            size = 2 * len(scratch.tokens)
+            spares = {name: _extended(getattr(scratch, name)[:0], size) for name in self.spares}
+            self.scratch = scratch._replace(tokens=_extended(scratch.tokens[:live], size), **spares)
             return
         depth = 2 * len(scratch.pending)
         self.scratch = scratch._replace(
@@ -159,19 +161,3 @@ def leave(cursor: Any, block: Any, depth: int, label: int, entries: int) -> None
         cursor.recorded_depth, cursor.entries = depth, entries
         cursor.columns += 1
         block.offsets[cursor.columns] = entries
-
-
-@inline
-def sort_prefix(values: np.ndarray, count: int) -> None:
-    """Shell sort: most nodes have a handful of children."""
-    gap = 1
-    while gap < count // 9:
-        gap = 3 * gap + 1
-    while gap:
-        for index in range(gap, count):
-            value, hole = values[index], index
-            while hole >= gap and values[hole - gap] > value:
-                values[hole] = values[hole - gap]
-                hole -= gap
-            values[hole] = value
-        gap //= 3

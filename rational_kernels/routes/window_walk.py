@@ -18,6 +18,7 @@ from wfst.jit import jit
 from wfst.symbols import ANY_ID, EPSILON_ID, FIRST_SYMBOL_ID
 
 from .plan import MAX_TABLE_CELLS, Analysis, Moves, Vocabulary
+from .radix import count_labels, labels_in_use, place, sort_prefix
 from .trie_walk import (
     GO_ON,
     NEEDS_NOTES,
@@ -26,7 +27,6 @@ from .trie_walk import (
     TrieWalk,
     inline,
     leave,
-    sort_prefix,
     status_of,
 )
 
@@ -59,7 +59,7 @@ class _Scratch(NamedTuple):
 
 class WindowWalk(TrieWalk):
     counters = ("slots",)
-    tokens_per_step = 6
+    tokens_per_step = 3
 
     @staticmethod
     def of(analysis: Analysis, batch: Batch, block_size: int) -> WindowWalk | None:
@@ -154,64 +154,6 @@ def _make_plan(
     )
 
 
-# The next two loops take four tokens at a time and load before they store. A processor that may
-# not guess whether a load follows a store to the same place is otherwise several times slower.
-
-
-@inline
-def _count(read: np.ndarray, slots: np.ndarray) -> None:
-    for four in range(len(read) // 4):
-        a, b, c, d = read[4 * four], read[4 * four + 1], read[4 * four + 2], read[4 * four + 3]
-        slots[a] += 1
-        slots[b] += 1
-        slots[c] += 1
-        slots[d] += 1
-    for index in range(len(read) // 4 * 4, len(read)):
-        slots[read[index]] += 1
-
-
-@inline
-def _take_slot(slots: np.ndarray, label: int) -> np.uint64:
-    slots[label] += 1
-    return np.uint64(slots[label] - 1)
-
-
-@inline
-def _place(run: np.ndarray, read: np.ndarray, slots: np.ndarray, tokens: np.ndarray) -> None:
-    for four in range(len(read) // 4):
-        i = 4 * four
-        a, b, c, d = read[i], read[i + 1], read[i + 2], read[i + 3]
-        places = (
-            _take_slot(slots, a),
-            _take_slot(slots, b),
-            _take_slot(slots, c),
-            _take_slot(slots, d),
-        )
-        moved = run[i], run[i + 1], run[i + 2], run[i + 3]
-        tokens[places[0]], tokens[places[1]], tokens[places[2]], tokens[places[3]] = moved
-    for index in range(len(read) // 4 * 4, len(read)):
-        tokens[_take_slot(slots, read[index])] = run[index]
-
-
-@inline
-def _labels_in_use(read: np.ndarray, slots: np.ndarray, found: np.ndarray) -> int:
-    """Search whichever is shorter, the alphabet or the run."""
-    count = 0
-    if len(slots) <= 2 * len(read):
-        for label in range(len(slots)):
-            found[count] = label
-            count += slots[label] != 0
-        return count
-    for label in read:
-        if slots[label] > 0:
-            slots[label] = -slots[label]
-            found[count] = label
-            count += 1
-    for index in range(count):
-        slots[found[index]] = -slots[found[index]]
-    return count
-
-
 @inline
 def _accept(run: np.ndarray, weight: float, block: Any, entries: int) -> np.int64:
     """Append a column that counts each input's tokens, and return the new number of entries."""
@@ -247,8 +189,8 @@ def _advance(
                     read[index] = plan.labels[(run[index] & _LOW) + np.uint64(depth)]
         count = 0
         if len(read):
-            _count(read, slots)
-            count = _labels_in_use(read, slots, children)
+            count_labels(read, slots)
+            count = labels_in_use(read, slots, children)
         if max(cursor.pending + count + len(plan.blanks), depth + 1) > len(scratch.pending):
             return NEEDS_NOTES
 
@@ -295,7 +237,7 @@ def _advance(
             child = scratch.pending[index]
             child.share = share * (child.end - child.begin) / max(total, 1)
         cursor.done += share * (total == 0)
-        _place(run, read, slots, tokens)
+        place(run, read, slots, tokens)
         for index in range(count):
             slots[children[index] & 0xFFFFFFFF] = 0
     return status_of(cursor, block_size, step_limit)
