@@ -28,7 +28,7 @@ def read_machine(path: str, key: str | None = None, **options: Any) -> Fst:
     try:
         return pick(read_machines(path, **options), key, path, "read_archive")
     except ValueError as error:  # the advice to use Python is of no use here
-        raise type(error)(str(error).removesuffix(", or use wfst.read_archive")) from None
+        raise type(error)(str(error).replace(", or use wfst.read_archive", " (--key)")) from None
 
 
 def read_kernel_machine(path: str, acceptor: str | None = None, **options: str) -> Fst:

@@ -53,7 +53,7 @@ def _indented(text: str) -> str:
 def _template(kind: type[Kernel], *, shared: bool) -> str:
     """A SPEC with the defaults, and capitals where a value must be given."""
     common = spec_parameters(FactoredKernel) if issubclass(kind, SequenceKernel) else {}
-    leading, own, inherited, last = [], [], [], []
+    leading, own, inherited, last = (list[str]() for _ in range(4))
     for key, parameter in spec_parameters(kind).items():
         value = ValueType(parameter)
         if key == machine_parameter(kind):

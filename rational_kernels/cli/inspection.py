@@ -33,7 +33,8 @@ def model_facts(path: str) -> dict[str, Any]:
 
     model = load(path)
     classes, notes = class_names(model), model.metadata_
-    facts = {"format": "model", "task": "regression" if classes is None else "classification"}
+    task = "regression" if classes is None else "classification"
+    facts: dict[str, Any] = {"format": "model", "task": task}
     facts |= settings_of(model) | {"normalize": model.normalize, "loss": model.loss}
     if classes is not None:
         facts["classes"] = classes.tolist()
@@ -54,7 +55,7 @@ def file_facts(path: str, key: str | None = None, **options: Any) -> dict[str, A
     facts: dict[str, Any] = {"format": str(describe(path, acceptor=options.get("acceptor")).format)}
     if key is not None:
         return facts | _machine_facts(read_machine(path, key, **options))
-    entries, fst = [], None
+    entries, fst = list[dict[str, Any]](), None
     for name, fst in read_machines(path, **options):
         entries.append({"key": name, "states": fst.num_states, "arcs": fst.num_arcs})
     if fst is not None and len(entries) == 1:
@@ -97,7 +98,7 @@ def kernel_machine(source: str, *, composed: bool) -> tuple[wfst.Fst, str]:
     if composed and isinstance(kernel, DirectKernel):
         raise ValueError(f"{spec} is not of the form T∘T⁻¹; leave out --composed to draw all of it")
     try:
-        return kernel.transducer, spec  # type: ignore[attr-defined]
+        return kernel.transducer, spec
     except AttributeError as error:
         reason = "" if error.name else f": {error}"
         raise ValueError(f"{spec} is not one transducer, so draw its parts{reason}") from None

@@ -18,6 +18,7 @@ _TITLES = {
     "rmse": "RMSE",
     "fold_rmse": "fold RMSE",
     "spearman": "Spearman",
+    "tuned": "chosen by cross-validation within the training rows",
     "rejection": "error against rejection (a threshold is for rk predict --reject-below)",
 }
 _MAX_LISTED, _MAX_ROWS = 12, 20
