@@ -47,7 +47,7 @@ def linear_sums(graph: Fst, seeds: np.ndarray) -> np.ndarray | None:
         if not signed:
             _check_convergence(matrix, x)
     if x is None:
-        x = _factorise(matrix, b)
+        x = _factorise(matrix, b, signed)
     if x is None:
         return None
     if graph._semiring is LOG:
@@ -92,6 +92,9 @@ def _check_convergence(matrix: sparse.csc_array, x: np.ndarray | None) -> None:
             raise DivergenceError(_NO_LIMIT)
         if x.max() < 1e3:  # within the margin of divergence, x would dwarf the best paths
             return
+        if (y := _refine(matrix, x, False)) is not None:
+            _check_margin(x, y)
+            return
     # For any positive v, the spectral radius lies between the extremes of Mv / v.
     v, gap = np.ones(matrix.shape[0]) if x is None else x, np.inf
     while True:
@@ -109,7 +112,7 @@ def _check_convergence(matrix: sparse.csc_array, x: np.ndarray | None) -> None:
             return
 
 
-def _factorise(matrix: sparse.csc_array, b: np.ndarray) -> np.ndarray | None:
+def _factorise(matrix: sparse.csc_array, b: np.ndarray, signed: bool) -> np.ndarray | None:
     """LU on the diagonal: the pivots are positive exactly when the sum converges."""
     system = sparse.eye_array(len(b), format="csc") - matrix
     try:
@@ -122,4 +125,15 @@ def _factorise(matrix: sparse.csc_array, b: np.ndarray) -> np.ndarray | None:
     if pivots.min() <= CONVERGENCE_MARGIN or (factors.perm_r != factors.perm_c).any():
         raise DivergenceError(_NO_LIMIT)
     x = factors.solve(b)
-    return x if np.isfinite(x).all() else None
+    if not np.isfinite(x).all():
+        return None
+    if not signed:  # the last pivot is about the number of states times 1 - radius
+        _check_margin(x, factors.solve(x))
+    return x
+
+
+def _check_margin(x: np.ndarray, y: np.ndarray) -> None:
+    """If y = x + My for a positive x, then 1 / (1 - spectral radius) is at least min(y / x)."""
+    least = (y / x).min()  # infinite or NaN only if y overflowed, which shows nothing
+    if np.isfinite(least) and not 0 < least < 1 / CONVERGENCE_MARGIN:
+        raise DivergenceError(_NO_LIMIT)

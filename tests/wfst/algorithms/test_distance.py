@@ -54,6 +54,13 @@ def markov_chain(states, mass, degree=5):
     return np.repeat(np.arange(states), degree), targets.ravel(), weights.ravel()
 
 
+def torus(side, mass):
+    """A random walk on a grid, which mixes slowly."""
+    states = np.arange(side * side).reshape(side, side)
+    targets = np.ravel([np.roll(states, step, axis) for step in (1, -1) for axis in (0, 1)])
+    return graph(np.tile(states.ravel(), 4), targets, np.full(len(targets), mass / 4))
+
+
 def by_iteration(f, reverse, rounds):
     """The sums over paths of at most `rounds` arcs."""
     s, arcs = f.semiring, list(f.arcs())
@@ -141,6 +148,8 @@ def test_fractions_are_exact_over_cycles():
         graph(*markov_chain(20_000, 1.0001)),
         graph(*markov_chain(20_000, 1.8, degree=20)),
         graph(*markov_chain(100, 1.0)),
+        torus(15, 1 - 1e-13),
+        torus(100, 1 - 1e-14),
     ],
 )
 def test_divergence(f):
@@ -192,6 +201,10 @@ def test_signed_weights_match_a_dense_solve(states):
     assert shortest_distance(graph(sources, targets, weights)) == pytest.approx(
         expected, rel=1e-10, abs=1e-15
     )
+
+
+def test_a_slowly_mixing_grid():
+    assert shortest_distance(torus(100, 0.9999)).sum() == pytest.approx(10_000, rel=1e-10)
 
 
 def test_a_long_ring():
