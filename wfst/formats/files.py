@@ -94,7 +94,7 @@ def _entries(
                 for key, stored in far_entries(source):
                     yield key, stored.machine(f"{source.name}, entry {key}", inputs, outputs)
             case _:
-                weigher = Weigher(LatticeSettings(words=outputs and outputs.numbers))
+                weigher = Weigher(LatticeSettings(words=outputs.numbers if outputs else None))
                 for lattice in scored_lattices(source, kind, weigher.settings):
                     yield lattice.key, weigher.acceptor(lattice)
 

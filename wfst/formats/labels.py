@@ -77,8 +77,8 @@ def column_of(numbers: np.ndarray) -> Column:
     """The column of int32 numbers, none negative. It may take over the array."""
     highest = int(numbers.max(initial=0))
     if highest > 4 * len(numbers) + 4096:
-        values, codes = np.unique(numbers, return_inverse=True)
-        return Column(codes.astype(np.int32), values.tolist())
+        distinct, ranks = np.unique(numbers, return_inverse=True)
+        return Column(ranks.astype(np.int32), distinct.tolist())
     codes, values = np.full((2, highest + 1), -1, np.int32)
     return Column(numbers, values[: _compact(numbers, codes, values)].tolist())
 

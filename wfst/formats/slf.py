@@ -100,7 +100,7 @@ class _Fields:
         for kind, mark in ((_NODE, "I"), (_LINK, "J")):
             kinds[rows[codes == self._codes.get(mark, -1)]] = kind
         for kind in (_NODE, _LINK):
-            self.counts[kind] = np.count_nonzero(kinds == kind)
+            self.counts[kind] = int(np.count_nonzero(kinds == kind))
             self._ranks += np.where(kinds == kind, np.cumsum(kinds == kind) - 1, 0)[rows]
         self._keys = 3 * codes + kinds[rows]
 

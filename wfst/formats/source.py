@@ -27,6 +27,7 @@ class Source:
     def __init__(self, file: Any, name: str) -> None:
         self.name = name
         self.position = 0  # in the decompressed bytes
+        self.known_size = os.fstat(file.fileno()).st_size  # less than the truth if gzipped or piped
         self._file = _Gunzipped(file, name) if file.peek(2)[:2] == b"\x1f\x8b" else file
         self._buffer, self._used = b"", 0
 

@@ -119,7 +119,7 @@ def test_archives_and_farextract(tmp_path):
     run("farextract", f"--filename_prefix={tmp_path}/", tmp_path / "m.far")
     for key, fst in entries:
         assert wfst.read(tmp_path / key) == fst == wfst.read(tmp_path / "m.far", key=key)
-    with pytest.raises(ValueError, match="'a', 'b', 'é'.*read_archive"):
+    with pytest.raises(ValueError, match=r"'a', 'b', 'é'.*read_archive"):
         wfst.read(tmp_path / "m.far")
     for chosen in ([], [*entries, ("b", machine(arcs=1))]):
         wfst.write_archive(chosen, tmp_path / "m.far.gz")
