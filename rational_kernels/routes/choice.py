@@ -4,40 +4,32 @@ Costs are seconds on one core, worked out from counts alone: nothing is timed an
 on what ran before, so the same job always takes the same route.
 """
 
-import functools
-import math
-
 import numpy as np
 
-from wfst import Fst, SizeLimitError
-from wfst.algorithms.structure import topological_order
-from wfst.batch import Batch, running_total
-from wfst.symbols import EPSILON_ID, FIRST_SYMBOL_ID
+from wfst import Fst
+from wfst.batch import Batch
 
 from ..execution import Run
-from . import features
+from . import feature_costs, features
 from .pairwise import costs, matrices
 from .pairwise.recurrence import recurrence_for
 from .plan import InfiniteFeaturesError, analyse
-from .product import DENSE_COST
-from .walk import MAX_FEATURES_PER_INPUT, outputs_of_cyclic_inputs
+from .walk import outputs_of_cyclic_inputs
 
-_FEATURES_SET_UP = 5e-4
-_STEP, _NONZERO, _PRODUCT = 6e-9, 1.5e-8, 1e-9
-_SAMPLING = 0.01  # what `features.estimate` takes at most
 _SQUARING_ARC = 2e-5  # for each arc of T
+_SAMPLING_SHARE = 0.05  # of the pairwise route's cost
 
 
 def choose(transducer: Fst, x: Batch, y: Batch | None, route: str, *, diagonal: bool) -> str:
-    """The route for T ∘ T⁻¹: `route`, unless that is "auto"."""
+    """The route for T ∘ T⁻¹: `route`, unless that is "auto". Cheap evidence is tried first."""
     if route != "auto":
         return route
     batches = [x] if y is None else [x, y]
     if not _has_features(transducer, batches):
         return "pairwise" if _has_recurrence(transducer, batches, squared=True) else "reference"
     size = costs.Size.of(x, y, diagonal=diagonal, symmetric=True)
-    pairs = 0 if diagonal else size.pairs
-    at_most = _features_seconds(_bound(transducer, batches), pairs)
+    entries = 0 if diagonal else len(x) * (len(x) / 2 if y is None else len(y))
+    at_most = feature_costs.seconds(feature_costs.bound(transducer, batches), entries)
     squaring = _SQUARING_ARC * transducer.num_arcs
     if at_most <= squaring + costs.least_seconds(transducer.num_states, size):
         return "features"
@@ -46,10 +38,10 @@ def choose(transducer: Fst, x: Batch, y: Batch | None, route: str, *, diagonal: 
     pairwise = costs.seconds(recurrence_for(transducer, batches, squared=True), size)
     if at_most <= pairwise:
         return "features"
-    if pairwise <= 2 * _SAMPLING:
+    if pairwise <= 4 * feature_costs.SET_UP:  # a sample would cost more than it could save
         return "pairwise"
-    sampled = _sample(transducer, batches)
-    return "features" if _features_seconds(sampled, pairs) <= pairwise else "pairwise"
+    sampled = feature_costs.sample(transducer, batches, _SAMPLING_SHARE * pairwise)
+    return "features" if feature_costs.seconds(sampled, entries) <= pairwise else "pairwise"
 
 
 def choose_direct(transducer: Fst, x: Batch, y: Batch | None, route: str) -> str:
@@ -91,59 +83,3 @@ def _has_recurrence(machine: Fst, batches: list[Batch], *, squared: bool) -> boo
     except ValueError:  # if the cause is the machine's own, the other route names it too
         return False
     return True
-
-
-def _features_seconds(cost: features.Cost | None, pairs: float) -> float:
-    if cost is None:
-        return math.inf
-    walking = _STEP * cost.steps + _NONZERO * cost.nonzeros
-    return _FEATURES_SET_UP + walking + _PRODUCT * cost.products_per_pair * pairs
-
-
-def _sample(transducer: Fst, batches: list[Batch]) -> features.Cost | None:
-    """None if an input has too many features."""
-    batch = batches[0] if len(batches) == 1 else Batch.concatenate(batches)
-    try:
-        cost = features.estimate(transducer, batch)
-    except SizeLimitError:
-        return None
-    return cost if cost.nonzeros <= MAX_FEATURES_PER_INPUT * len(batch) else None
-
-
-def _bound(transducer: Fst, batches: list[Batch]) -> features.Cost | None:
-    """The most that the features can take, if T has a bounded window."""
-    if (window := _window_paths(transducer)) is None:
-        return None
-    steps, outputs = window
-    arcs, inputs = sum(len(b.labels) for b in batches), sum(map(len, batches))
-    return features.Cost(steps * arcs, outputs * arcs, outputs * arcs / max(inputs, 1))
-
-
-@functools.lru_cache(maxsize=64)
-def _window_paths(transducer: Fst) -> tuple[float, float] | None:
-    """The most partial and whole paths of T that begin at one place in a string.
-
-    None unless T has a bounded window: no cycles but silent loops on its start and absorbing states.
-    """
-    analysis = analyse(transducer)
-    fst, sources = analysis.machine, analysis.machine._sources()
-    if fst.num_states == 0:
-        return 0, 0
-    skips = (sources == fst._targets) & (fst._olabels == EPSILON_ID)
-    kept = ~(skips & ((sources == fst._start) | analysis.absorbing[sources]))
-    offsets, targets, labels = (
-        running_total(kept)[fst._offsets],
-        fst._targets[kept],
-        fst._ilabels[kept],
-    )
-    order = topological_order(fst._replace(offsets=offsets, targets=targets))
-    if order is None:
-        return None
-    paths = np.stack([np.ones(fst.num_states), fst._finals != 0])
-    for state in order[::-1].tolist():
-        arcs = slice(offsets[state], offsets[state + 1])
-        for counts in paths:
-            by_label = np.bincount(labels[arcs], counts[targets[arcs]], FIRST_SYMBOL_ID + 1)
-            counts[state] += by_label[:FIRST_SYMBOL_ID].sum() + by_label[FIRST_SYMBOL_ID:].max()
-    steps, outputs = paths[:, fst._start].tolist()
-    return steps, outputs

@@ -11,15 +11,16 @@ import numpy as np
 from wfst.batch import Batch
 
 from .arithmetic import LANES
+from .codegen import Shape
 from .recurrence import READS_BOTH, READS_NOTHING, READS_X, READS_Y, Recurrence
 
-SET_UP = 2e-4
-PER_PAIR = 8e-8
-LANE_CELL, LANE_TERM, LANE_TABLE, LANE_ROW = 1e-10, 4.5e-11, 3e-10, 8e-9
-COMPILE, COMPILE_TERM = 5e-3, 2e-4
-WIDE = 6  # times the work, both to compile and to run
-INTERPRETED_STATE, INTERPRETED_TERM = 2e-9, 4e-9
-MAX_COMPILE = 0.3  # Ctrl-C cannot stop LLVM
+SET_UP, PER_PAIR = 4e-4, 8e-8
+INTERPRETED_STATE, INTERPRETED_TERM = 1e-9, 8e-9
+LANE_ROW, LANE_CELL, LANE_TERM, LANE_TABLE = 1.2e-8, 2.5e-10, 1.5e-11, 2e-10
+# For each state that a row keeps: the first few stay in registers, and the rest do not.
+REGISTERS, LANE_KEPT, LANE_SPILLED = 6, 6e-11, 3e-10
+COMPILE, COMPILE_TERM = 8e-3, 2e-4
+MAX_TERMS, MAX_WIDE_TERMS = 800, 150  # Ctrl-C cannot stop LLVM
 
 
 class Size(NamedTuple):
@@ -53,9 +54,11 @@ def seconds(recurrence: Recurrence, size: Size) -> float:
 
 
 def least_seconds(states: int, size: Size) -> float:
-    """A lower bound that needs no recurrence, only the number of states of the transducer."""
-    per_state = LANE_TERM if size.chains else INTERPRETED_STATE
-    return SET_UP + PER_PAIR * size.pairs + size.cells * (LANE_CELL + per_state * states)
+    """A low estimate that needs no recurrence, only the number of states of the transducer."""
+    best = size.cells * (INTERPRETED_STATE * states + INTERPRETED_TERM)
+    if size.chains:
+        best = min(best, COMPILE + size.cells * (LANE_CELL + LANE_KEPT * states))
+    return SET_UP + PER_PAIR * size.pairs + best
 
 
 def interpreted(recurrence: Recurrence, size: Size) -> float:
@@ -65,14 +68,15 @@ def interpreted(recurrence: Recurrence, size: Size) -> float:
     return INTERPRETED_STATE * recurrence.num_states * size.cells + INTERPRETED_TERM * terms
 
 
-def generated(recurrence: Recurrence, size: Size, *, wide: bool = False) -> float:
-    terms, tables = len(recurrence.terms.reads), len(recurrence.factors.tables)
-    scale = WIDE if wide else 1
-    compiling = COMPILE + COMPILE_TERM * scale * (terms + len(recurrence.factors.vectors))
-    if not size.chains or compiling > MAX_COMPILE:
+def generated(recurrence: Recurrence, size: Size) -> float:
+    terms = len(recurrence.terms.reads)
+    if not size.chains or terms > MAX_TERMS:
         return math.inf
-    per_cell = LANE_CELL + LANE_TERM * scale * terms + LANE_TABLE * tables
-    return compiling + (per_cell * size.cells + LANE_ROW * size.rows) * max(1, LANES / size.pairs)
+    kept = len(Shape.of(recurrence).stored)
+    per_cell = LANE_CELL + LANE_TERM * terms + LANE_TABLE * len(recurrence.factors.tables)
+    per_cell += LANE_KEPT * kept + LANE_SPILLED * max(0, kept - REGISTERS)
+    running = (per_cell * size.cells + LANE_ROW * size.rows) * max(1, LANES / max(size.pairs, 1))
+    return COMPILE + COMPILE_TERM * terms + running
 
 
 def _counts(batch: Batch) -> np.ndarray:

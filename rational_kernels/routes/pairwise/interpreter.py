@@ -28,7 +28,8 @@ from .recurrence import (
 )
 from .sides import label_sides
 
-X_EPSILON, Y_EPSILON, KINDS = 4, 5, 6  # besides what a term reads: an ε arc of an input
+OF_EPSILON = 4  # one more bit of a term's kind: what it reads is an ε arc of the input
+X_EPSILON, Y_EPSILON = READS_X | OF_EPSILON, READS_Y | OF_EPSILON
 _ONE = -1  # as a term's factor
 _STEP = 400
 _HIGH, _LOW = 2.0 ** (_STEP // 2), 2.0 ** -(_STEP // 2)
@@ -37,7 +38,11 @@ NUMBER = np.dtype([("mantissa", np.float64), ("exponent", np.int64)], align=True
 
 
 class _Table(NamedTuple):
-    offsets: np.ndarray  # the terms of a kind from a state start at [state * KINDS + kind]
+    """A group is the terms of one kind that leave one state."""
+
+    first_groups: np.ndarray  # by state
+    kinds: np.ndarray  # by group
+    first_terms: np.ndarray  # by group
     targets: np.ndarray
     factors: np.ndarray
     start: int
@@ -62,7 +67,7 @@ class Interpreter:
         self, left: np.ndarray, right: np.ndarray, advance: Callable[[float], None]
     ) -> tuple[np.ndarray, np.ndarray]:
         """Mantissas and powers of two."""
-        shape = (self._ring, int(self._widths[right].max()), len(self._table.offsets) // KINDS)
+        shape = (self._ring, int(self._widths[right].max()), len(self._table.first_groups) - 1)
         size = NUMBER.itemsize * np.prod(shape, dtype=float)
         self._run.require(size, f"the pairwise route on an input of {shape[1]:,} states")
         rows, results = np.zeros(shape, NUMBER), np.zeros(len(left), NUMBER)
@@ -97,10 +102,14 @@ def _lay_out(recurrence: Recurrence, input_epsilons: bool) -> _Table:
             parts.append((source, target, np.full(size, kind), np.full(size, _ONE)))
         sources, targets, kinds, factors = map(np.concatenate, zip(*parts, strict=True))
         size, final = 4 * size, int(settled[final])
-    cells = sources * KINDS + kinds
+    cells = sources * 2 * OF_EPSILON + kinds
     order = np.argsort(cells, kind="stable")
-    offsets = running_total(np.bincount(cells, minlength=size * KINDS))
-    return _Table(offsets, targets[order], factors[order], start, final)
+    groups, counts = np.unique(cells, return_counts=True)
+    states, kinds = np.divmod(groups, 2 * OF_EPSILON)
+    firsts = running_total(np.bincount(states, minlength=size))
+    return _Table(
+        firsts, kinds, running_total(counts), targets[order], factors[order], start, final
+    )
 
 
 @jit(_nrt=False, forceinline=True)
@@ -179,15 +188,10 @@ def _advance(
                 m, e = _times(mantissa, exponent, x_graph.finals[p])
                 m, e = _times(m, e, y_graph.finals[q])
                 _add(results[pair], m, e)
-            for kind in range(KINDS):
-                low, high = (
-                    table.offsets[state * KINDS + kind],
-                    table.offsets[state * KINDS + kind + 1],
-                )
-                if low == high:
-                    continue
-                moves_x = kind in (READS_X, READS_BOTH, X_EPSILON)
-                moves_y = kind in (READS_Y, READS_BOTH, Y_EPSILON)
+            for group in range(table.first_groups[state], table.first_groups[state + 1]):
+                low, high = table.first_terms[group], table.first_terms[group + 1]
+                kind = table.kinds[group]
+                moves_x, moves_y = kind & READS_X != 0, kind & READS_Y != 0
                 # An input that stays put goes once through its loop.
                 for u in range(x_low, x_high if moves_x else x_low + 1):
                     next_slot, a, x_m, x_e = slot, 0, mantissa, exponent

@@ -128,7 +128,7 @@ def _advance(
             for lane in range(LANES):
                 _set_place(places, 0, lane, x, left[first + min(lane, count - 1)], at)
             x_place = np.int64(places.ctypes.data)
-            _call_row(
+            _call_row(  # type: ignore[call-arg]
                 address,
                 (
                     columns,

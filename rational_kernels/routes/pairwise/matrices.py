@@ -102,10 +102,10 @@ class _Job:
         self.size = costs.Size.of(x, y, diagonal=diagonal, symmetric=squared)
         self._x, self._y, self._run, self._log = x, x if y is None else y, run, log
         self._recurrence = recurrence = recurrence_for(machine, [x, self._y], squared=squared)
-        self._per_cell = costs.seconds(recurrence, self.size) / self.size.cells
-        self._lanes = None
-        if costs.generated(recurrence, self.size) < costs.interpreted(recurrence, self.size):
-            self._lanes = Lanes(recurrence, x, self._y, run)
+        generated = costs.generated(recurrence, self.size)
+        interpreted = costs.interpreted(recurrence, self.size)
+        self._per_cell = min(generated, interpreted) / self.size.cells
+        self._lanes = Lanes(recurrence, x, self._y, run) if generated < interpreted else None
         self._whole = all(
             len(batch.scales) == len(batch) and np.all(batch.scales == 1) for batch in (x, self._y)
         )
@@ -148,7 +148,7 @@ class _Job:
         exponents = np.zeros(len(values), np.int64)
         if doubtful.any():
             left, right = left[doubtful], right[doubtful]
-            if costs.generated(self._recurrence, self.size, wide=True) < math.inf:
+            if len(self._recurrence.terms.reads) <= costs.MAX_WIDE_TERMS:
                 again = self._lanes.wide(left, right)
             else:
                 again = self._interpreter.values(left, right, lambda _: None)
@@ -166,8 +166,8 @@ def finish(mantissas: np.ndarray, exponents: np.ndarray, *, log: bool) -> np.nda
     values = np.log(mantissas) + exponents * math.log(2) if log else _scaled(mantissas, exponents)
     if not np.isfinite(values).all():
         raise ValueError(
-            "a kernel value overflows float64; give the transducer smaller weights, or take "
-            "logarithms with TransducerKernel(U, log=True)"
+            "a kernel value overflows float64; give the transducer smaller weights, or use the "
+            "pairwise route with log=True (an option of TransducerKernel and LocalAlignment)"
         )
     return values
 

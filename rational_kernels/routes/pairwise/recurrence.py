@@ -21,6 +21,9 @@ BY_X, BY_Y, IF_EQUAL = range(3)
 NO_TABLE = -1
 MAX_WEIGHTS = 30_000_000
 
+# Parallel arcs: the classes that they read (0 is any symbol, -1 is SAME) and their weights.
+_Bundle = tuple[np.ndarray, np.ndarray, np.ndarray]
+
 
 class Factors(NamedTuple):
     """The distinct weight functions. On symbols of the classes a and b, factor f is
@@ -129,7 +132,8 @@ def _group_arcs(fst: Fst, rank: np.ndarray, named: SymbolTable) -> tuple[Terms, 
         keys, weights = keys[firsts], np.add.reduceat(fst._weights[order], firsts)
     firsts = _firsts_of_runs(keys[:, :3])
     numbers: dict[bytes, int] = {}
-    bundles, chosen = [], []
+    bundles: list[_Bundle] = []
+    chosen = []
     for low, high in zip(firsts, np.append(firsts, len(keys))[1:], strict=True):
         bundle = keys[low:high, 3], keys[low:high, 4], weights[low:high]
         chosen.append(numbers.setdefault(b"".join(c.tobytes() for c in bundle), len(numbers)))
@@ -144,8 +148,7 @@ def _firsts_of_runs(rows: np.ndarray) -> np.ndarray:
     return np.flatnonzero(np.diff(rows, axis=0, prepend=-2).any(axis=1))
 
 
-def _tabulate(bundles: list[tuple[np.ndarray, np.ndarray, np.ndarray]], classes: int) -> Factors:
-    """A bundle lists distinct pairs of classes with weights; 0 is any symbol and -1 is SAME."""
+def _tabulate(bundles: list[_Bundle], classes: int) -> Factors:
     tabled = np.array([np.any((a > 0) & (b > 0) & (a != b)) for a, b, _ in bundles], bool)
     if (3 * len(bundles) + int(tabled.sum()) * classes) * classes > MAX_WEIGHTS:
         raise SizeLimitError(

@@ -30,7 +30,7 @@ def window_pairs(weights, length):
     names = list(dict.fromkeys(state for arc in arcs for state in arc[:2]))
     numbered = [(names.index(source), names.index(target), *rest) for source, target, *rest in arcs]
     u = Fst.from_arcs(numbered, finals=[names.index("y after")])
-    return rk.TransducerKernel(u, both_strands=True).normalized()
+    return rk.TransducerKernel(u, both_strands=True)
 
 
 def truncated_filter(length, k, d):
@@ -77,7 +77,8 @@ def test_the_formula_gives_the_known_weights():
     ],
 )
 def test_values_of_ls_gkm(route, weights, value):
-    ours = window_pairs(weights, 11).value("ACGTTGCATGCCATGA", "ACGTTGCTTGCCATGA", route=route)
+    x, y = "ACGTTGCATGCCATGA", "ACGTTGCTTGCCATGA"
+    ours = window_pairs(weights, 11).normalized().value(x, y, route=route)
     assert ours == pytest.approx(value, abs=1e-6)
 
 
@@ -93,7 +94,11 @@ def test_scores_of_a_stored_ls_gkm_model():
     for part, count in (("test", 2), ("neg.test", 1)):
         X += [line[0] for line in lines(f"{part}.fa")[1 : 2 * count : 2]]
         expected += [float(line[1]) for line in lines(f"{part}.pred.txt")[:count]]
-    gram = window_pairs(truncated_filter(10, 6, 3), 10).gram(X, support)
+    kernel = window_pairs(truncated_filter(10, 6, 3), 10)
+    norms = np.sqrt(np.outer(kernel.diagonal(X), kernel.diagonal(support)))
+    # This kernel treats the strands alike, so one side's second strand is enough: half the work.
+    strands = X + [x[::-1].translate(str.maketrans("ACGT", "TGCA")) for x in X]
+    gram = sum(np.split(kernel.set_params(both_strands=False).gram(strands, support), 2)) / norms
     assert_allclose(gram @ np.array(coefficients, float) - rho, expected, atol=1e-4)
 
 
