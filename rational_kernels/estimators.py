@@ -19,17 +19,19 @@ from svm.training import Design, Solution
 
 from . import progress
 from .checks import check_flag
+from .cluster import HasClient
 from .defaults import default_kernel
 from .execution import DEFAULT_MEMORY, Run
+from .feature_map import fit_kernel
 from .inputs.collection import Inputs, as_inputs
 from .kernels.algebra import check_kernel
 from .kernels.base import Kernel
-from .predictors import Predictor
+from .predictors import Predictor, predict_scores
 from .training import Training
 
 
 @dataclass(eq=False, repr=False)
-class SequenceEstimator(BaseEstimator):
+class SequenceEstimator(HasClient, BaseEstimator):
     """The parameters that classification and regression share.
 
     kernel: any kernel. None picks one that suits the kind of input; `kernel_` is the one used.
@@ -39,6 +41,7 @@ class SequenceEstimator(BaseEstimator):
         descent on the features) or "auto"; `solver_` is the one used.
     loss: "hinge", or "squared_hinge", which takes the linear solver.
     route, n_jobs, memory: as in `Kernel.gram`.
+    client: a `distributed.Client` for features, Gram tiles and prediction. It is never saved.
     tol, max_iter: when the solver stops; None leaves that to it.
     """
 
@@ -53,6 +56,7 @@ class SequenceEstimator(BaseEstimator):
     max_iter: int | None = None
     memory: int | str = DEFAULT_MEMORY
     n_jobs: int | None = 1
+    client: Any = None
 
     _saved: ClassVar[tuple[str, ...]] = (
         "kernel_", "solver_", "support_", "dual_coef_", "intercept_", "n_iter_", "metadata_",
@@ -74,7 +78,7 @@ class SequenceEstimator(BaseEstimator):
         return hasattr(self, "_predictor")
 
     def _run(self) -> Run:
-        return Run.of(self.route, self.n_jobs, self.memory)
+        return Run.of(self.route, self.n_jobs, self.memory, self.client)
 
     def _training_inputs(self, X: Any) -> Inputs:
         validation.check_parameters(self.get_params(deep=False) | {"memory": self._run().memory})
@@ -91,7 +95,7 @@ class SequenceEstimator(BaseEstimator):
         run, kernel = self._run(), default_kernel(x) if self.kernel is None else self.kernel
         check_kernel("kernel", kernel)
         kernel = clone(kernel).normalized() if self.normalize else clone(kernel)
-        kernel._fit(x, y, run)
+        fit_kernel(kernel, x, y, run)
         training = Training(kernel, x, run)
         solver = training.choose_solver(self.solver, self.loss, count)
         design = training.design(solver, self.loss)
@@ -109,7 +113,9 @@ class SequenceEstimator(BaseEstimator):
 
     def _raw_scores(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        scores: np.ndarray = self._predictor.scores(self.kernel_, as_inputs(X), self._run())
+        scores: np.ndarray = predict_scores(
+            self._predictor, self.kernel_, as_inputs(X), self._run()
+        )
         return scores + self.intercept_
 
 

@@ -1,4 +1,4 @@
-"""How work is carried out: by which route, on how many threads, within how much memory."""
+"""How work is carried out: by which route, on which threads or cluster, in how much memory."""
 
 from __future__ import annotations
 
@@ -22,6 +22,7 @@ from svm.validation import thread_count
 from wfst import SizeLimitError
 
 from .checks import check_choice
+from .cluster import Cluster
 
 ROUTES = ("auto", "features", "pairwise", "reference")
 DEFAULT_MEMORY = "2GB"  # fixed, so that the same data gives the same model on any machine
@@ -45,17 +46,28 @@ class Run:
     route: str
     threads: int
     memory: int
+    cluster: Cluster | None = None  # `map` stays on this machine; see `blocks` and `tiles`
 
     @classmethod
     def of(
-        cls, route: str = "auto", n_jobs: int | None = 1, memory: int | str = DEFAULT_MEMORY
+        cls,
+        route: str = "auto",
+        n_jobs: int | None = 1,
+        memory: int | str = DEFAULT_MEMORY,
+        client: Any = None,
     ) -> Run:
         check_choice("route", route, ROUTES)
-        return cls(route, thread_count(n_jobs), parse_size(memory))
+        cluster = None if client is None else Cluster(client)
+        return cls(route, thread_count(n_jobs), parse_size(memory), cluster)
 
     @property
     def serial(self) -> Run:
         return replace(self, threads=1)
+
+    @property
+    def on_worker(self) -> Run:
+        """For one task on the cluster, whose workers have threads of their own."""
+        return replace(self, threads=1, cluster=None)
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """Results in order. Few are computed ahead, which bounds memory."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse
@@ -13,6 +13,7 @@ from wfst import Mark
 from wfst.batch import running_total
 from wfst.jit import jit
 
+from .blocks import over_blocks
 from .execution import Run
 from .feature_space import FeatureSpace, FeatureTable
 from .inputs.collection import Inputs
@@ -20,6 +21,7 @@ from .inputs.preprocessing import check_comparable
 from .kernels.base import Kernel
 from .kernels.factored import FactoredKernel
 from .routes import features
+from .routes.walk import walk
 
 
 class FeatureMatrix(NamedTuple):
@@ -56,7 +58,7 @@ class FeatureMap:
 
     def matrix(self, x: Inputs, run: Run, spaces: Sequence[FeatureSpace] = ()) -> FeatureMatrix:
         """Φ, over the given spaces if any. Features outside them still count in the norms."""
-        parts = [features.rows(leaf._columns, leaf._batch(x), run) for leaf in self.leaves]
+        parts = [_rows(leaf, x, run) for leaf in self.leaves]
         diagonals = np.zeros((len(parts), len(x)))
         for part, diagonal in zip(parts, diagonals, strict=True):
             _square_rows(part.matrix.indptr, part.matrix.data, diagonal)
@@ -105,6 +107,37 @@ class FeatureMap:
         separator = "" if letters and self.leaves[leaf].tokens == "chars" else " "
         prefix = f"{self.leaf_names[leaf]}__" if len(self.leaves) > 1 else ""
         return [prefix + name for name in space.names(separator, columns)]
+
+
+def fit_kernel(kernel: Kernel, x: Inputs, y: Any, run: Run) -> None:
+    """`kernel._fit`. A cluster counts for IDF weights, if a feature kernel learns nothing else."""
+    learners = [part for part in kernel._walk() if part._learned]
+    leaves = [leaf for _, leaf in kernel._leaves() or ()]
+    if run.cluster is None or not len(x) or learners != leaves:
+        kernel._fit(x, y, run)
+        return
+    for leaf in leaves:
+        if leaf.idf:
+            leaf._batch(x[:1])  # reads all of x
+            parts = over_blocks(_support_sizes, run.cluster.share(leaf), x, run, "IDF weights")
+            counts, unseen = FeatureTable.sum(list(parts)), 1 + np.log1p(len(x))
+            leaf.idf_ = FeatureTable(counts.space, unseen - np.log1p(counts.values), unseen)
+
+
+def _support_sizes(leaf: FactoredKernel, x: Inputs, run: Run) -> FeatureTable:
+    return features.support_sizes(functools.partial(walk, leaf._machine), leaf._batch(x), run)
+
+
+def _rows(leaf: FactoredKernel, x: Inputs, run: Run) -> features.Features:
+    if run.cluster is None or not len(x):
+        return features.rows(leaf._columns, leaf._batch(x), run)
+    leaf._batch(x[:1])  # reads all of x
+    parts, held = [], 0
+    for part in over_blocks(_rows, run.cluster.share(leaf), x, run, "Features"):
+        parts.append(part)
+        held += part.matrix.nnz
+        run.require(held * features.BYTES_PER_NONZERO, "the first part of the feature matrix")
+    return features.stack(parts)
 
 
 def split_weights(spaces: Sequence[FeatureSpace], weights: np.ndarray) -> list[FeatureTable]:

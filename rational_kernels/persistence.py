@@ -29,8 +29,10 @@ _PREDICTORS: dict[str, type[Any]] = {"weights": FeatureWeights, "support": Suppo
 def save(model: SequenceEstimator, path: str | os.PathLike[str]) -> None:
     blobs: list[bytes] = []
     codec = Codec(blobs)
+    parameters = model.get_params(deep=False)
+    del parameters["client"]
     sections = {
-        "parameters": model.get_params(deep=False),
+        "parameters": parameters,
         "fitted": {name: getattr(model, name) for name in model._saved},
         "predictor": model._predictor.fields(),
     }
@@ -92,7 +94,7 @@ def _restore(tree: dict[str, Any], codec: Codec) -> Any:
     def section(name: str) -> dict[str, Any]:
         return {key: codec.decode(value) for key, value in tree[name].items()}
 
-    model = _ESTIMATORS[tree["estimator"]](**section("parameters"))
+    model = _ESTIMATORS[tree["estimator"]](**section("parameters"), client=None)
     fitted = section("fitted")
     vars(model).update({name: fitted[name] for name in model._saved})
     model._predictor = _PREDICTORS[tree["form"]](**section("predictor"))

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import weakref
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from .blocks import over_blocks, read_whole
 from .execution import Run, serial_blas
 from .feature_map import FeatureMap
 from .feature_space import FeatureTable
@@ -16,7 +18,7 @@ from .kernels.base import Kernel
 _BLOCK_BYTES = 128_000_000  # of kernel values held at once
 
 
-@dataclass
+@dataclass(eq=False)
 class FeatureWeights:
     """Predicts in one pass over the features, however many support vectors there were."""
 
@@ -38,7 +40,7 @@ class FeatureWeights:
         )
 
 
-@dataclass
+@dataclass(eq=False)
 class SupportExpansion:
     """Predicts by evaluating the kernel on the support vectors."""
 
@@ -66,3 +68,22 @@ class SupportExpansion:
 
 
 Predictor = FeatureWeights | SupportExpansion
+
+# A stream is predicted in many calls, and its model should cross the network only once.
+_sent: weakref.WeakKeyDictionary[Predictor, Any] = weakref.WeakKeyDictionary()
+
+
+def predict_scores(predictor: Predictor, kernel: Kernel, x: Inputs, run: Run) -> np.ndarray:
+    """`predictor.scores`, on the cluster if there is one."""
+    if run.cluster is None or not len(x):
+        return predictor.scores(kernel, x, run)
+    read_whole(kernel, x, run)
+    model = _sent.get(predictor)
+    if model is None or model.client is not run.cluster.client or model.status != "finished":
+        model = _sent[predictor] = run.cluster.share((predictor, kernel))
+    return np.concatenate(list(over_blocks(_scores, model, x, run, "Predicting")))
+
+
+def _scores(model: tuple[Predictor, Kernel], x: Inputs, run: Run) -> np.ndarray:
+    predictor, kernel = model
+    return predictor.scores(kernel, x, run)

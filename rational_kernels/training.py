@@ -13,7 +13,7 @@ from svm.rows import CachedRows, GramMatrix
 from svm.training import Design, Solution
 from wfst import SizeLimitError
 
-from . import progress
+from . import progress, tiles
 from .checks import check_choice
 from .execution import Run
 from .feature_map import FeatureMap, split_weights
@@ -58,7 +58,7 @@ class Training:
         elif solver == "gram":
             what = f"the Gram matrix of {len(x):,} inputs"
             run.require(8 * len(x) ** 2, what, "use solver='linear' or solver='cache'")
-            design = GramMatrix(kernel._gram(x, None, run))
+            design = GramMatrix(tiles.gram(kernel, x, None, run))
         else:
             kernel.prepare(x)
             diagonal = np.array(kernel._diagonal(x, run))

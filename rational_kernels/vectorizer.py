@@ -8,24 +8,31 @@ from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from .cluster import HasClient
 from .execution import DEFAULT_MEMORY, Run
-from .feature_map import FeatureMap
+from .feature_map import FeatureMap, fit_kernel
 from .inputs.collection import as_inputs
 from .kernels.algebra import check_kernel
 from .kernels.base import Kernel
 
 
-class SequenceVectorizer(TransformerMixin, BaseEstimator):
+class SequenceVectorizer(HasClient, TransformerMixin, BaseEstimator):
     """The sparse matrix Φ with ΦΦᵀ = K, over the features seen in `fit`, in sorted order.
 
     `transform` drops other features only after they have counted in any normalisation, so its
-    product with the training matrix is exactly the kernel.
+    product with the training matrix is exactly the kernel. With `client`, a `distributed.Client`,
+    the features are extracted on its cluster.
     """
 
     def __init__(
-        self, kernel: Kernel, *, n_jobs: int | None = 1, memory: int | str = DEFAULT_MEMORY
+        self,
+        kernel: Kernel,
+        *,
+        n_jobs: int | None = 1,
+        memory: int | str = DEFAULT_MEMORY,
+        client: Any = None,
     ) -> None:
-        self.kernel, self.n_jobs, self.memory = kernel, n_jobs, memory
+        self.kernel, self.n_jobs, self.memory, self.client = kernel, n_jobs, memory, client
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self.fit_transform(X, y)
@@ -35,7 +42,7 @@ class SequenceVectorizer(TransformerMixin, BaseEstimator):
         check_kernel("kernel", self.kernel)
         x, run, kernel = as_inputs(X), self._run(), clone(self.kernel)
         features = FeatureMap(kernel)
-        kernel._fit(x, y, run)
+        fit_kernel(kernel, x, y, run)
         self._spaces, matrix = features.matrix(x, run)
         self.kernel_, self._kinds = kernel, features.kinds(x)
         return matrix
@@ -58,4 +65,4 @@ class SequenceVectorizer(TransformerMixin, BaseEstimator):
         return tags
 
     def _run(self) -> Run:
-        return Run.of("features", self.n_jobs, self.memory)
+        return Run.of("features", self.n_jobs, self.memory, self.client)

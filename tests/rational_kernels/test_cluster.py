@@ -1,0 +1,242 @@
+"""A real scheduler and worker processes must give what this process gives alone."""
+
+import os
+import pickle
+import signal
+import sys
+import time
+import warnings
+from collections import Counter
+from contextlib import contextmanager, nullcontext
+
+import numpy as np
+import pytest
+from sklearn.base import clone
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+
+import rational_kernels as rk
+from rational_kernels import cluster, progress
+from rational_kernels.inputs.collection import Inputs
+from tests.support.scale import dna, loopback_client
+from wfst import Fst, SizeLimitError
+
+distributed = pytest.importorskip("distributed")
+
+X, TEST = dna(120, 40), dna(45, 33, seed=1)
+LABELS = np.array([x.count("AC") % 3 for x in X])
+WEIGHTED = rk.NGram((2, 3), idf=True, rescale="log").normalized() + rk.NGram(1)
+
+
+@pytest.fixture(scope="module")
+def client():
+    with loopback_client(workers=2, threads=2) as client:
+        yield client
+
+
+@contextmanager
+def tasks_of(client):
+    """Counts, by name, the tasks that workers finish."""
+    counts = Counter()
+
+    class Count(distributed.SchedulerPlugin):
+        def transition(self, key, start, finish, *_, **__):
+            counts[key.split("-")[0]] += (start, finish) == ("processing", "memory")
+
+    client.cluster.scheduler.plugins["count"] = Count()
+    try:
+        yield counts
+    finally:
+        del client.cluster.scheduler.plugins["count"]
+
+
+def assert_close(actual, expected):
+    np.testing.assert_allclose(actual, expected, rtol=1e-11, atol=1e-11)
+
+
+@pytest.mark.parametrize(
+    "kernel, rows, columns",
+    [
+        (clone(WEIGHTED).fit(X), X, None),
+        (rk.GappedKmer(6, 4, both_strands=True).normalized(), TEST, X),
+        (rk.Subsequence(6, decay=0.5), TEST, None),
+        (rk.NGram(2), [Fst.from_string(x) | Fst.from_string(x[5:]) for x in TEST], X),
+        (rk.Gaussian(2.0), np.random.default_rng(0).normal(size=(40, 3)), None),
+        (rk.FunctionKernel(lambda x, y: x.count(y[:2])), TEST, None),
+    ],
+)
+def test_gram_tiles(client, kernel, rows, columns, tmp_path):
+    expected = kernel.gram(rows, columns)
+    with tasks_of(client) as tasks:
+        assert_close(kernel.gram(rows, columns, client=client), expected)
+    assert tasks["tile"] > 4
+    assert_close(kernel.gram(rows, columns, client=client, out=tmp_path / "k.npy"), expected)
+
+
+def test_features_and_idf_weights(client):
+    here, there = rk.SequenceVectorizer(WEIGHTED), rk.SequenceVectorizer(WEIGHTED, client=client)
+    with tasks_of(client) as tasks:
+        assert_close(there.fit_transform(X).toarray(), here.fit_transform(X).toarray())
+    assert tasks["support_sizes"] > 4 and tasks["rows"] > 4
+    assert list(there.get_feature_names_out()) == list(here.get_feature_names_out())
+    for inputs in (["ACxGT", "", *TEST], TEST[:1], []):
+        assert_close(there.transform(inputs).toarray(), here.transform(inputs).toarray())
+
+
+@pytest.mark.parametrize(
+    "model, task",
+    [
+        (rk.SequenceClassifier(WEIGHTED, solver="linear"), "rows"),
+        (rk.SequenceClassifier(WEIGHTED, solver="gram", tol=1e-9), "tile"),
+        (rk.SequenceRegressor(rk.NGram(2) ** 2, tol=1e-9), "tile"),
+    ],
+)
+def test_training_and_prediction(client, model, task):
+    method = "decision_function" if hasattr(model, "decision_function") else "predict"
+    expected = getattr(clone(model).fit(X, LABELS), method)(TEST)
+    with tasks_of(client) as tasks:
+        scores = getattr(clone(model).set_params(client=client).fit(X, LABELS), method)(TEST)
+    np.testing.assert_allclose(scores, expected, atol=1e-7)
+    assert tasks[task] > 4 and tasks["scores"] > 4
+
+
+def test_estimators_clone_pickle_and_save(client, tmp_path):
+    here = rk.SequenceClassifier(rk.NGram(2), solver="linear").fit(X, LABELS)
+    there = clone(here).set_params(client=client).fit(X, LABELS)
+    assert clone(there).client is client and not hasattr(clone(there), "classes_")
+    steps = make_pipeline(rk.SequenceVectorizer(rk.NGram(2), client=client))
+    assert clone(steps)[0].client is client and pickle.loads(pickle.dumps(steps))[0].client is None
+    there.save(tmp_path / "there.rk")
+    here.save(tmp_path / "here.rk")
+    assert (tmp_path / "there.rk").read_bytes() == (tmp_path / "here.rk").read_bytes()
+    for copy in (pickle.loads(pickle.dumps(there)), rk.load(tmp_path / "there.rk")):
+        assert copy.client is None and there.client is client
+        assert_close(copy.decision_function(TEST), there.decision_function(TEST))
+    assert_close(cross_val_score(there, X, LABELS, cv=2), cross_val_score(here, X, LABELS, cv=2))
+
+
+def test_inputs_travel_once_and_in_blocks(client, monkeypatch):
+    sizes, dumps = [], cluster._dumps
+
+    def measured(value):
+        sizes.append(len(content := dumps(value)))
+        return content
+
+    monkeypatch.setattr(cluster, "_dumps", measured)
+    inputs = dna(240, 1000)
+    whole = 5 * 240 * 1000  # a letter and its label
+    for work in (
+        lambda: rk.NGram(2).gram(inputs, client=client),
+        lambda: rk.SequenceVectorizer(rk.NGram(2), client=client).fit(inputs),
+    ):
+        sizes.clear()
+        work()
+        assert max(sizes) < whole / 3 and whole < sum(sizes) < 1.2 * whole
+
+
+def test_a_model_travels_once(client):
+    model = rk.SequenceClassifier(rk.NGram(2)).fit(X, LABELS).set_params(client=client)
+    with tasks_of(client) as tasks:
+        for _ in range(3):
+            model.predict(TEST)
+    assert tasks["parcel"] == 1
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_large_value_travels_in_pieces(client):
+    values = np.arange(2_000_000.0)
+    assert list(cluster.Cluster(client).map(np.sum, [(values,)])) == [values.sum()]
+
+
+def test_unknown_letters_are_reported_once_for_the_whole_set(client):
+    inputs = [*X[:90], *["EFILPQ" * 7] * 15, *X[90:]]  # a block of these alone is no DNA
+    kernel = rk.NGram(2, alphabet="dna")
+    model = rk.SequenceClassifier(kernel, client=client).fit(X, LABELS)
+    pairs = rk.TensorProduct([("a", kernel), ("b", rk.NGram(1))])
+    for work in (
+        lambda: kernel.gram(inputs, client=client),
+        lambda: pairs.gram([(x, "b") for x in inputs], client=client),
+        lambda: rk.SequenceVectorizer(rk.NGram(2, alphabet="dna", idf=True), client=client).fit(
+            inputs
+        ),
+        lambda: model.predict(inputs),
+    ):
+        with pytest.warns(UserWarning, match="630 of 5,430 letters.*first in input 90") as said:
+            work()
+        assert len(said) == 1
+
+
+def test_errors_name_the_right_record(client):
+    inputs = Inputs([*X[:100], b"ACGT", *X[101:]], [f"seq{n}" for n in range(len(X))])
+    with pytest.raises(TypeError, match="record 'seq100' is bytes"):
+        rk.NGram(2).gram(inputs, client=client)
+    vectors = np.ones((50, 2))
+    vectors[41] = 1e200
+    with pytest.raises(ValueError, match="overflows for input 41"):  # found by a worker
+        rk.Linear().normalized().gram(vectors, 1e-200 * vectors[:9], client=client)
+
+
+def test_the_memory_budget_covers_all_blocks_together(client):
+    with pytest.raises(SizeLimitError, match="feature matrix"):
+        rk.SequenceVectorizer(rk.NGram(5), memory=20_000, client=client).fit(X)
+
+
+def test_a_workers_warning_arrives_once(client):
+    for _ in range(2):
+        with pytest.warns(UserWarning, match="from afar") as said:
+            list(cluster.Cluster(client).map(warnings.warn, [("from afar",)] * 9))
+        assert len(said) == 1
+
+
+def test_an_interruption_withdraws_the_tasks(client):
+    def interrupt(amount):
+        raise KeyboardInterrupt
+
+    with (
+        progress.reporting(lambda *_: nullcontext(interrupt)),
+        pytest.raises(KeyboardInterrupt) as held,
+    ):
+        rk.NGram(2).gram(X, client=client)
+    deadline = time.monotonic() + 30
+    while any(key.startswith("tile") for key in list(client.cluster.scheduler.tasks)):
+        assert time.monotonic() < deadline, held
+        time.sleep(0.02)
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        lambda client: rk.NGram(3).normalized().gram(X, client=client, memory="120KB"),
+        lambda client: rk.SequenceVectorizer(WEIGHTED, client=client).fit_transform(X).toarray(),
+    ],
+)
+def test_a_killed_worker_loses_nothing(client, work):
+    client.wait_for_workers(2, timeout=60)
+    processes, killed = client.run(os.getpid), []
+
+    def kill_the_fullest(amount):
+        if not killed:
+            holdings = client.has_what()
+            killed.append(max(holdings, key=lambda worker: len(holdings[worker])))
+            assert holdings[killed[0]]
+            os.kill(processes[killed[0]], signal.SIGKILL)
+
+    with progress.reporting(lambda *_: nullcontext(kill_the_fullest)):
+        result = work(client)
+    assert killed[0] not in client.nthreads()
+    assert_close(result, work(None))
+
+
+def test_a_wrong_or_closed_client_is_refused(client):
+    with pytest.raises(TypeError, match=r"distributed\.Client.*got 'here'"):
+        rk.NGram(2).gram(X, client="here")
+    with distributed.Client(client.scheduler.address, set_as_default=False) as closed:
+        pass
+    with pytest.raises(ValueError, match="client is closed"):
+        rk.SequenceClassifier(client=closed).fit(X, LABELS)
+
+
+def test_without_dask_the_error_names_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(ImportError, match=r'pip install "rational-kernels\[dask\]"'):
+        rk.NGram(2).gram(X, client=object())
