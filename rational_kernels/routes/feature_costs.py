@@ -104,6 +104,7 @@ def _path_counts(transducer: Fst, letters: int) -> tuple[float, float, float] | 
             ahead = targets[arcs]
             distinct[state] += spellings[arcs] @ distinct[ahead]
             spread = waits[ahead]
+            waits[state] |= spread.any()  # from here on, true also of states that lead to one
             for counts, on_arrival in ((steps, 1), (outputs, 0)):
                 counts[state] += (spellings[arcs] * counts[ahead])[spread].sum()
                 own = np.where(spread, 0, counts[ahead]) + on_arrival
