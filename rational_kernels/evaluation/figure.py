@@ -68,4 +68,5 @@ def _kernel_panels(evaluation: Evaluation, run: dict[str, Any]) -> list[Callable
     places = np.linspace(0, len(tested) - 1, min(len(tested), MAX_GRAM_ROWS))
     sample = tested[by_label[places.round().astype(int)]]
     gram = kernel.gram(sample.x, **run)
-    return [partial(plot, gram, sample.y) for plot in (plots.gram_heatmap, plots.kernel_pca)]
+    blocks = None if sample.classes is None else sample.y  # targets only order the rows
+    return [partial(plots.gram_heatmap, gram, blocks), partial(plots.kernel_pca, gram, sample.y)]
