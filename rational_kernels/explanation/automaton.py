@@ -1,0 +1,183 @@
+"""A trained model as one weighted automaton: the input side of T ∘ W, for a trie W of weights."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from wfst import REAL, Fst, SizeLimitError, compose, union
+from wfst.batch import gather_ranges, running_total
+from wfst.symbols import FIRST_SYMBOL_ID, SymbolTable
+
+from ..estimators import SequenceEstimator
+from ..feature_map import FeatureMap
+from ..feature_space import FeatureSpace
+from ..inputs.alphabets import Alphabet
+from ..kernels.algebra import Normalized
+from ..kernels.base import Kernel
+from ..kernels.factored import FactoredKernel
+from .linear_model import check_model, classes_of, feature_weights, sides_of
+
+
+def to_automaton(model: SequenceEstimator, *, label: Any = None) -> Fst:
+    """A real-weighted acceptor whose weight on x is the decision value less the bias.
+
+    If the kernel is normalised, that value is multiplied by √K(x, x) of the raw kernel. The
+    automaton reads x split as the kernel's `tokens` says, and in lower case if the kernel has
+    `lowercase`. It deals itself with both strands, with either case of an alphabet's letters, and
+    (by SAME arcs) with symbols that training never saw.
+
+    The kernel must be one T∘T⁻¹, or a sum of them, of plain or IDF-weighted counts. `label` names
+    the class, and is needed if there are more than two. The size is at most |T| × the features.
+    """
+    check_model(model)
+    kernel = model.kernel_
+    while isinstance(kernel, Normalized):
+        kernel = kernel.kernel
+    leaves = _rational_leaves(kernel)
+    if len(classes_of(model)) > 2 and getattr(model, "multi_class_", None) == "ovo":
+        raise ValueError(
+            "a model with multi_class='ovo' has no automaton, since a class scores the least of "
+            "several duels; train it with multi_class='ovr'"
+        )
+    (side,) = sides_of(model, label)
+    factors = side.sign * kernel._leaf_scales(np.ones((len(leaves), 1)))[:, 0]
+    parts = []
+    for leaf, table, factor in zip(leaves, feature_weights(model), factors, strict=True):
+        weights = factor * table.values[:, side.problem]
+        if leaf.idf:
+            weights *= leaf.idf_.at(table.space)
+        try:
+            parts += _strands(leaf, table.space, weights)
+        except SizeLimitError:
+            raise SizeLimitError(
+                f"the automaton of {len(weights):,} features and a transducer of "
+                f"{leaf._machine.num_arcs:,} arcs is too large; use a kernel with fewer features"
+            ) from None
+    return parts[0] if len(parts) == 1 else union(*parts).trim()
+
+
+def with_unknown(automaton: Fst, unknown: str) -> Fst:
+    """Without wildcards: it reads its own symbols, and `unknown` in place of any other."""
+    symbols = automaton.symbols
+    numbered = unknown.isdecimal() and any(isinstance(symbol, int) for symbol in symbols)
+    symbol = int(unknown) if numbered else unknown
+    if symbol in symbols:
+        raise ValueError(f"the model gives {unknown!r} a meaning; choose another unknown symbol")
+    return automaton.expand([*symbols, symbol])
+
+
+def how_to_score(model: SequenceEstimator, label: Any) -> str:
+    """One line on the input that the automaton expects, and the way from its weight to a score."""
+    (side,), leaf = sides_of(model, label), FeatureMap(model.kernel_).leaves[0]
+    norm = " / √K(x, x)" * isinstance(model.kernel_, Normalized)
+    return (
+        f"score{'' if side.label is None else f' for {side.label}'} = weight(x){norm} "
+        f"{side.sign * model.intercept_[side.problem]:+.17g}, with x "
+        f"{'lower-cased and ' * leaf.lowercase}split as tokens={leaf.tokens}"
+    )
+
+
+def _rational_leaves(kernel: Kernel) -> list[FactoredKernel]:
+    leaves = FeatureMap(kernel).leaves
+    for leaf in leaves:
+        if leaf.rescale is not None:
+            raise ValueError(
+                f"a model with rescale={leaf.rescale!r} has no automaton, since its score is not a "
+                "sum over paths; train it on plain or IDF-weighted counts, such as ngram:n=1-3"
+            )
+    if any(isinstance(part, Normalized) for part in kernel._walk()):
+        raise ValueError(
+            "a sum of separately normalised kernels has no automaton, since each term has its own "
+            "norm; train on one kernel, or normalise only the whole sum"
+        )
+    if len({(leaf.tokens, leaf.lowercase) for leaf in leaves}) > 1:
+        raise ValueError(
+            "a sum whose terms differ in tokens or lowercase has no automaton, since they read "
+            "different symbols; give every term the same"
+        )
+    return leaves
+
+
+def _strands(leaf: FactoredKernel, space: FeatureSpace, weights: np.ndarray) -> list[Fst]:
+    """An acceptor for each strand that the kernel reads."""
+    alphabet = leaf._alphabet
+    if leaf.both_strands:
+        weights = weights * math.sqrt(0.5)
+    strands = [compose(leaf._machine, _trie(space, weights)).project("input")]
+    if alphabet is None:
+        return strands
+    if leaf.both_strands:
+        # Reversing the finished automaton would start every feature at once on each symbol.
+        backwards = compose(leaf._machine.reverse(), _reversed_trie(space, weights))
+        strands.append(backwards.project("input").map_labels(alphabet.complement))
+    return [_in_any_spelling(strand, alphabet) for strand in strands]
+
+
+def _trie(space: FeatureSpace, weights: np.ndarray) -> Fst:
+    """A feature's last arc has its weight. All lead to one end, so T's tail is made only once."""
+    parents, end = space._links[0], len(space.depths)
+    by_node = np.zeros(end)
+    by_node[space.is_feature] = weights
+    inner, last = np.unique(parents[1:])[1:], np.flatnonzero(by_node[1:]) + 1
+    steps = parents[inner], inner, space.labels[inner]
+    return _acceptor(space, steps, (parents[last], space.labels[last], by_node[last]), by_node[0])
+
+
+def _reversed_trie(space: FeatureSpace, weights: np.ndarray) -> Fst:
+    """The same for the features spelt backwards, built a level at a time."""
+    parents, width = space._links[0], len(space.table.labels)
+    nodes = np.flatnonzero(space.is_feature)
+    of_empty = weights[nodes == 0].sum()
+    chosen = (nodes != 0) & (weights != 0)
+    nodes, weights = nodes[chosen], weights[chosen]
+    states, count = np.zeros(len(nodes), np.int64), 1
+    steps: list[tuple[np.ndarray, ...]] = []
+    ends = []
+    while not steps or len(nodes):
+        labels, last = space.labels[nodes], parents[nodes] == 0
+        ends.append((states[last], labels[last], weights[last]))
+        keys, ranks = np.unique((states * width + labels)[~last], return_inverse=True)
+        steps.append((keys // width, count + np.arange(len(keys)), keys % width))
+        nodes, weights, states = parents[nodes[~last]], weights[~last], count + ranks
+        count += len(keys)
+    joined = (tuple(map(np.concatenate, zip(*arcs, strict=True))) for arcs in (steps, ends))
+    return _acceptor(space, next(joined), next(joined), of_empty)
+
+
+def _acceptor(
+    space: FeatureSpace, steps: tuple[np.ndarray, ...], ends: tuple[np.ndarray, ...], empty: float
+) -> Fst:
+    """Steps are (source, target, label), and ends (source, label, weight) to the final state."""
+    end = int(steps[1].max(initial=0)) + 1
+    finals = np.zeros(end + 1)
+    finals[0], finals[end] = empty, 1.0
+    sources, labels = np.r_[steps[0], ends[0]], np.r_[steps[2], ends[1]]
+    targets = np.r_[steps[1], np.full(len(ends[0]), end)]
+    weights = np.r_[np.ones(len(steps[0])), ends[2]]
+    return Fst._from_ids(sources, targets, labels, labels, weights, finals, 0, space.table, REAL)
+
+
+def _in_any_spelling(acceptor: Fst, alphabet: Alphabet) -> Fst:
+    """Each arc once for every symbol that the alphabet folds into its label."""
+    synonyms = [written for written, _ in alphabet.synonyms]
+    spellings: list[list[Any]] = [[label] for label in acceptor._table.labels[:FIRST_SYMBOL_ID]]
+    for symbol in acceptor._table.symbols:
+        candidates: list[Any] = [symbol]
+        if isinstance(symbol, str):
+            candidates += [case for s in (symbol, *synonyms) for case in (s.upper(), s.lower())]
+        spellings.append([c for c in dict.fromkeys(candidates) if alphabet.fold(c) == symbol])
+    flat = [label for group in spellings for label in group]
+    table = SymbolTable(flat[FIRST_SYMBOL_ID:])
+    members, offsets = gather_ranges(running_total([*map(len, spellings)]), acceptor._ilabels)
+    labels = np.array([*map(table.id_of, flat)], np.int32)[members]
+    return acceptor._replace(
+        offsets=offsets[acceptor._offsets],
+        ilabels=labels,
+        olabels=labels,
+        targets=np.repeat(acceptor._targets, np.diff(offsets)),
+        weights=np.repeat(acceptor._weights, np.diff(offsets)),
+        table=table,
+    )

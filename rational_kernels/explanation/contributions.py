@@ -1,0 +1,122 @@
+"""Splitting decision values among the positions of the inputs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from svm import problems
+from wfst import Fst
+
+from .. import progress
+from ..estimators import SequenceClassifier, SequenceEstimator
+from ..feature_map import FeatureMap
+from ..feature_space import FeatureTable
+from ..inputs.collection import Inputs, as_inputs
+from ..kernels.factored import FactoredKernel
+from .linear_model import Side, check_model, classes_of, feature_weights, sides_of
+from .positions import Positions, token_spans
+from .result import Explanation
+from .sharing import Sharing
+
+
+def explain(model: SequenceEstimator, X: Any, *, label: Any = None) -> list[Explanation]:
+    """For each input, what each position adds to its decision value.
+
+    Each feature's term is shared among the paths that write it, by weight, and each path's share
+    equally among the positions that it copies or recognises. The kernel must have features, and
+    lattices must be acyclic. Time is about proportional to the features of the inputs.
+
+    label: the class whose score is explained. By default, the second of two classes, as in
+        `decision_function`, and the predicted one of more.
+    """
+    check_model(model)
+    features, x, run = FeatureMap(model.kernel_), as_inputs(X), model._run()
+    named = None if label is None else sides_of(model, label)
+    if not len(x):
+        return []
+    tables, raw = feature_weights(model), model._raw_scores(x)
+    sides = _closest_sides(model, raw, named)
+    terms = [
+        _leaf_terms(model, leaf, table, x, sides)
+        for leaf, table in zip(features.leaves, tables, strict=True)
+    ]
+    splits = {leaf.tokens for leaf in features.leaves}
+    tokens = splits.pop() if len(splits) == 1 else "chars"
+    scales, explanations = features.scales(x, run).T, []
+    with progress.task("Explaining", len(x)) as advance:
+        for item, side, scores, scale, *parts in zip(x, sides, raw, scales, *terms, strict=True):
+            shares, remainders = zip(*parts, strict=True)
+            factors = side.sign * scale
+            symbols, spans, contributions = _by_symbol(item, tokens, factors @ np.stack(shares))
+            explanations.append(
+                Explanation(
+                    input=item,
+                    symbols=symbols,
+                    spans=spans,
+                    contributions=contributions + 0.0,  # no negative zeros
+                    remainder=float(factors @ remainders) + 0.0,
+                    bias=float(side.sign * model.intercept_[side.problem]),
+                    score=float(side.sign * scores[side.problem]),
+                    label=side.label,
+                    against=side.against,
+                )
+            )
+            advance(1)
+    return explanations
+
+
+def _closest_sides(
+    model: SequenceEstimator, raw: np.ndarray, named: list[Side] | None
+) -> list[Side]:
+    """The problem that sets each input's score: in one-vs-one, the class's worst duel."""
+    classes = classes_of(model)
+    if named is None and isinstance(model, SequenceClassifier) and len(classes) > 2:
+        scores = problems.class_scores(raw, len(classes), model.multi_class_)
+        codes = problems.predicted_codes(scores).tolist()
+        by_code = {code: sides_of(model, classes[code]) for code in set(codes)}
+        choices = [by_code[code] for code in codes]
+    else:
+        choices = [named or sides_of(model, None)] * len(raw)
+    return [
+        sides[np.argmin([side.sign * row[side.problem] for side in sides])]
+        for sides, row in zip(choices, raw, strict=True)
+    ]
+
+
+def _leaf_terms(
+    model: SequenceEstimator,
+    leaf: FactoredKernel,
+    table: FeatureTable,
+    x: Inputs,
+    sides: list[Side],
+) -> Iterator[tuple[np.ndarray, float]]:
+    """Each input's shares and remainder, before the leaf's factor."""
+    batch = leaf._batch(x).with_graph()
+    if batch.cyclic.any():
+        raise ValueError(
+            f"{x.name(batch.owners[batch.cyclic][0])} has a cycle, and only acyclic lattices can "
+            "be explained; pass its best paths, from wfst.n_best"
+        )
+    sharing = Sharing(leaf, table, batch.table, model._run())
+    positions = Positions(list(x), leaf._preprocessing)
+    for index, side in enumerate(sides):
+        shares, remainder = sharing.share(
+            batch.take(np.array([index])), side.problem, x.name(index)
+        )
+        yield positions.gather(index, shares), remainder
+
+
+def _by_symbol(
+    item: Any, tokens: str, shares: np.ndarray
+) -> tuple[list[Any], np.ndarray | None, np.ndarray]:
+    """The symbols, where they stand in a text, and their shares (given by character for a text)."""
+    if isinstance(item, Fst):
+        return [arc.input for arc in item.arcs()], None, shares
+    if not isinstance(item, str):
+        return item.tolist() if isinstance(item, np.ndarray) else list(item), None, shares
+    spans = token_spans(item, tokens)
+    symbols = [item[start:end] for start, end in spans.tolist()]
+    return symbols, spans, np.add.reduceat(shares, spans[:, 0])  # spaces between words have none

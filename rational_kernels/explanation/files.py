@@ -1,0 +1,146 @@
+"""Writing explanations as text, a page, a table or a picture."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, TextIO
+
+from rich.console import Console
+
+from wfst import Fst
+from wfst.atomic import atomic_path
+
+from ..datasets.output import OUTPUT_FORMATS, open_rows
+from .page import page
+from .picture import figure
+from .result import Explanation
+from .wording import symbol_name, visible
+
+Path = str | os.PathLike[str]
+Features = Mapping[Any, Sequence[tuple[str, float]]]
+
+COLUMNS = ("id", "label", "part", "position", "start", "end", "symbol", "contribution")
+PICTURES = ("png", "svg", "pdf")
+MOST_PANELS = 20
+_SUFFIXES = {"txt": "text", "htm": "html"} | {s: s for s in ("html", *OUTPUT_FORMATS, *PICTURES)}
+
+
+def write_explanations(
+    explanations: Iterable[Explanation], path: Path, *, ids: Iterable[Any] | None = None
+) -> None:
+    """Write .html, .txt, a table (.tsv, .csv, .jsonl) or a picture (.png, .svg, .pdf), atomically.
+
+    `ids` name the inputs, which are otherwise numbered from 1. A picture holds up to 20.
+    """
+    given = list(explanations) if isinstance(explanations, Iterable) else [None]
+    if not all(isinstance(explanation, Explanation) for explanation in given):
+        raise TypeError(f"expected the list that rk.explain returns, got {explanations!r:.60}")
+    names = list(range(1, len(given) + 1) if ids is None else ids)
+    if len(names) != len(given):
+        raise ValueError(f"there are {len(names):,} ids for {len(given):,} explanations")
+    write_named(zip(names, given, strict=True), path, format_of(path))
+
+
+def format_of(path: Path | None) -> str:
+    if path is None:
+        return "text"
+    suffix = os.path.splitext(path)[1][1:].lower()
+    if suffix not in _SUFFIXES:
+        raise ValueError(
+            f"cannot tell a format from the name {os.fspath(path)!r}: end it in "
+            f".{', .'.join(_SUFFIXES)}"
+        )
+    return _SUFFIXES[suffix]
+
+
+def write_named(
+    named: Iterable[tuple[Any, Explanation]],
+    path: Path | None,
+    format: str,
+    features: Features | None = None,
+) -> None:
+    """Write each as it comes; to standard output if there is no path. A page shows `features`."""
+    if format in OUTPUT_FORMATS:
+        write_table(path, COLUMNS, (row for pair in named for row in _rows(*pair)), format)
+    elif format in PICTURES:
+        assert path is not None
+        panels = list(itertools.islice(named, MOST_PANELS + 1))
+        if not 1 <= len(panels) <= MOST_PANELS:
+            raise ValueError(
+                f"a picture holds 1 to {MOST_PANELS} inputs, got {'more' if panels else 'none'}; "
+                "choose some (--id, --limit), or write an .html file"
+            )
+        with atomic_path(path) as scratch:
+            figure(panels).savefig(scratch, format=format, dpi=150)
+    elif format == "html":
+        with _opened(path) as stream:
+            stream.writelines(page(named, features))
+    else:
+        with _opened(path) as stream:
+            for name, explanation in named:
+                stream.write(f"{visible(name)}: ")
+                show(explanation, stream)
+                stream.write("\n")
+
+
+def write_features(features: Features, path: Path | None, format: str) -> None:
+    """Write what `top_features` returns."""
+    if format in PICTURES:
+        raise ValueError(f"a .{format} picture shows inputs; give DATA, or write an .html file")
+    if format == "html":
+        write_named((), path, format, features)
+    elif format == "text":
+        with _opened(path) as stream:
+            for label, pairs in features.items():
+                lines = (f'  {weight:8.4g}  "{visible(name)}"\n' for name, weight in pairs)
+                stream.writelines([f"{visible(label)}\n", *lines])
+    else:
+        rows = ((label, *pair) for label, pairs in features.items() for pair in pairs)
+        write_table(path, ("label", "feature", "weight"), rows, format)
+
+
+def write_table(
+    path: Path | None, columns: Sequence[str], rows: Iterable[Sequence[Any]], format: str | None
+) -> None:
+    """Text is kept as it is, unless it is going to a terminal."""
+    if path is None and sys.stdout.isatty():
+        rows = ([visible(v) if isinstance(v, str) else v for v in row] for row in rows)
+    with open_rows(path, columns, format=format) as writer:
+        writer.write(rows)
+
+
+def show(explanation: Explanation, stream: TextIO) -> None:
+    """In colour if the stream is a terminal."""
+    console = Console(file=stream, soft_wrap=True, force_jupyter=False)
+    with console.capture() as captured:  # so that a closed pipe raises as for any other write
+        console.print(explanation)
+    stream.write(captured.get())
+
+
+@contextmanager
+def _opened(path: Path | None) -> Iterator[TextIO]:
+    if path is None:
+        yield sys.stdout
+        return
+    with atomic_path(path) as scratch, open(scratch, "w", encoding="utf-8") as stream:
+        yield stream
+
+
+def _rows(name: Any, explanation: Explanation) -> Iterator[tuple[Any, ...]]:
+    """One input's rows, whose contributions add up to its score."""
+    ends: Iterable[Sequence[int]]
+    if isinstance(explanation.input, Fst):
+        ends = (arc[:2] for arc in explanation.input.arcs())
+    elif explanation.spans is not None:
+        ends = explanation.spans.tolist()
+    else:
+        ends = itertools.pairwise(range(len(explanation.symbols) + 1))
+    values = zip(ends, explanation.symbols, explanation.contributions.tolist(), strict=True)
+    for position, (span, symbol, value) in enumerate(values, start=1):
+        yield name, explanation.label, "position", position, *span, symbol_name(symbol), value
+    for part in ("remainder", "bias"):
+        yield name, explanation.label, part, None, None, None, None, getattr(explanation, part)

@@ -1,0 +1,105 @@
+"""A trained model seen as weights on features, and which of them belong to a class."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from ..checks import check_int
+from ..estimators import SequenceClassifier, SequenceEstimator
+from ..feature_map import FeatureMap
+from ..feature_space import FeatureTable
+from ..predictors import FeatureWeights
+
+
+class Side(NamedTuple):
+    """One of the model's two-sided problems, signed so that higher favours `label`."""
+
+    problem: int
+    sign: float
+    label: Any  # None in regression
+    against: Any  # None for all other classes
+
+
+def check_model(model: Any) -> None:
+    if not isinstance(model, SequenceEstimator):
+        hint = "; pass its best_estimator_" if hasattr(model, "best_estimator_") else ""
+        raise TypeError(
+            "model must be a SequenceClassifier or a SequenceRegressor, got "
+            f"{type(model).__name__}{hint}"
+        )
+    check_is_fitted(model)
+
+
+def classes_of(model: SequenceEstimator) -> list[Any]:
+    """Empty for a regressor."""
+    return model.classes_.tolist() if isinstance(model, SequenceClassifier) else []
+
+
+def feature_weights(model: SequenceEstimator) -> list[FeatureTable]:
+    """For each leaf of the kernel, features × problems. Support vectors are summed if need be."""
+    predictor = model._predictor
+    if isinstance(predictor, FeatureWeights):
+        return predictor.tables
+    features, support = FeatureMap(model.kernel_), predictor.support
+    return features.combine(support, np.arange(len(support)), predictor.coefficients, model._run())
+
+
+def sides_of(model: SequenceEstimator, label: Any) -> list[Side]:
+    """The problems that a class takes part in: one, unless it meets each other class in turn.
+
+    With two classes, no label means the second, as in `decision_function`.
+    """
+    if not isinstance(model, SequenceClassifier):
+        if label is not None:
+            raise ValueError(f"a regression model has no classes, but the label {label!r} is given")
+        return [Side(0, 1.0, None, None)]
+    classes = classes_of(model)
+    if label is None and len(classes) == 2:
+        label = classes[1]
+    if label not in classes:
+        listed = ", ".join(f"{name!r:.40}" for name in classes[:12]) + ", ..." * (len(classes) > 12)
+        raise ValueError(f"label (--label) must be one of the classes {listed}, got {label!r:.40}")
+    code = classes.index(label)
+    if model.multi_class_ == "ovr" and len(classes) > 2:
+        return [Side(code, 1.0, classes[code], None)]
+    return [
+        Side(
+            problem, 1.0 if code == second else -1.0, classes[code], classes[first + second - code]
+        )
+        for problem, (first, second) in enumerate(np.transpose(np.triu_indices(len(classes), 1)))
+        if code in (first, second)
+    ]
+
+
+def top_features(model: SequenceEstimator, n: int = 20) -> dict[Any, list[tuple[str, float]]]:
+    """For each class, up to n (feature, weight) pairs that favour it, strongest first.
+
+    A regressor has the keys "higher" and "lower". Every weight is positive, and is the model's
+    coefficient on the feature's final value. One-vs-one takes the mean over a class's duels.
+    """
+    check_model(model)
+    n = check_int("n", n, 1, 10**9)
+    features, tables = FeatureMap(model.kernel_), feature_weights(model)
+    groups = {label: sides_of(model, label) for label in classes_of(model)} or {
+        name: [Side(0, sign, None, None)] for name, sign in (("higher", 1.0), ("lower", -1.0))
+    }
+    strongest = {}
+    for label, sides in groups.items():
+        found: list[tuple[str, float]] = []
+        for leaf, table in enumerate(tables):
+            weights = np.mean([s.sign * table.values[:, s.problem] for s in sides], axis=0)
+            columns = _largest(weights, n)
+            names = features.names(leaf, table.space, columns.tolist())
+            found += zip(names, weights[columns].tolist(), strict=True)
+        strongest[label] = sorted(found, key=lambda pair: -pair[1])[:n]
+    return strongest
+
+
+def _largest(weights: np.ndarray, n: int) -> np.ndarray:
+    """Where the n largest positive weights are. Ties go to the earlier feature."""
+    least = np.partition(weights, -n)[-n] if n < len(weights) else 0.0
+    candidates = np.flatnonzero((weights > 0) & (weights >= least))
+    return candidates[np.argsort(-weights[candidates], kind="stable")[:n]]

@@ -1,0 +1,70 @@
+"""The effect of a change to a sequence on a model's score."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ..datasets.dataset import Dataset
+from ..estimators import SequenceClassifier, SequenceEstimator
+from ..inputs.collection import Inputs, as_inputs
+from .linear_model import check_model, classes_of, sides_of
+
+VARIANT_COLUMNS = ("id", "alt_id", "label", "ref_score", "alt_score", "alt_minus_ref")
+
+
+def score_variants(model: SequenceEstimator, ref: Any, alt: Any) -> np.ndarray:
+    """The score of each sequence in `alt` less that of its counterpart in `ref`: alt − ref.
+
+    Each is scored whole, so insertions and deletions count, and any kernel will do. The shape and
+    signs are those of `decision_function`, or of `predict` for a regressor.
+    """
+    before, after = _paired_scores(model, as_inputs(ref, "ref"), as_inputs(alt, "alt"))
+    return after - before
+
+
+def variant_rows(
+    model: SequenceEstimator, ref: Dataset, alt: Dataset, label: Any
+) -> Iterator[tuple[Any, ...]]:
+    """Rows of VARIANT_COLUMNS: for `label`, or for every class if there are more than two.
+
+    Records are paired by id if both sides have the same distinct ids, and otherwise in order.
+    """
+    classes = classes_of(model)
+    labels = classes if label is None and len(classes) > 2 else [sides_of(model, label)[0].label]
+    places = {name: place for place, name in enumerate(alt.ids)}
+    if len(places) == len(alt) == len(ref) and places.keys() == set(ref.ids):
+        alt = alt.subset([places[name] for name in ref.ids])
+    elif len(alt) == len(ref):
+        for place, name in enumerate(ref.ids):
+            if name in places and alt.ids[place] != name:
+                raise ValueError(
+                    f"{name!r} is record {place + 1} of ref but record {places[name] + 1} of alt; "
+                    "put both in one order, or give both the same distinct ids"
+                )
+    both = np.stack(_paired_scores(model, Inputs(ref.inputs, ref.ids), Inputs(alt.inputs, alt.ids)))
+    if both.ndim == 2:
+        both = both[:, :, None] * sides_of(model, label)[0].sign
+    else:
+        both = both[:, :, [classes.index(name) for name in labels]]
+    return (
+        (ref_id, alt_id, name, before, after, after - before)
+        for ref_id, alt_id, *scores in zip(ref.ids, alt.ids, *both.tolist(), strict=True)
+        for name, before, after in zip(labels, *scores, strict=True)
+    )
+
+
+def _paired_scores(
+    model: SequenceEstimator, ref: Inputs, alt: Inputs
+) -> tuple[np.ndarray, np.ndarray]:
+    check_model(model)
+    if len(ref) != len(alt):
+        raise ValueError(
+            f"ref has {len(ref):,} sequences and alt has {len(alt):,}; expected one alt for each "
+            "ref, so repeat a ref that has several"
+        )
+    scorer: Any = model
+    score = scorer.decision_function if isinstance(model, SequenceClassifier) else scorer.predict
+    return score(ref), score(alt)

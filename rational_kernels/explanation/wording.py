@@ -1,0 +1,105 @@
+"""What every view of an explanation says, in text that cannot drive a terminal."""
+
+from __future__ import annotations
+
+import itertools
+import unicodedata
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wfst import EPSILON, Fst, Mark
+
+from .result import Explanation
+
+RAISES, LOWERS = (230, 97, 1), (33, 113, 181)  # orange and blue, which colour-blind eyes tell apart
+_STRONG = 0.3  # of the largest contribution
+_LONGEST_QUOTE = 40
+_JOINERS = "\u200c\u200d"  # part of the spelling of Persian words and of emoji
+
+
+class Stretch(NamedTuple):
+    start: int  # these two index the symbols
+    end: int
+    total: float
+
+
+def visible(value: Any) -> str:
+    """Control and direction characters are spelt as escapes, such as \\x1b."""
+    return "".join(
+        c if c.isprintable() or c in _JOINERS or unicodedata.category(c) == "Zs" else ascii(c)[1:-1]
+        for c in str(value)
+    )
+
+
+def symbol_name(symbol: Any) -> str:
+    if symbol is EPSILON:
+        return "ε"
+    return f"⟨{symbol.name}⟩" if isinstance(symbol, Mark) else str(symbol)
+
+
+def summary(explanation: Explanation) -> str:
+    terms = {"positions": explanation.contributions.sum(), "bias": explanation.bias}
+    if explanation.remainder:
+        terms["remainder"] = explanation.remainder
+    listed = ", ".join(f"{name} {value:+.3f}" for name, value in terms.items())
+    if explanation.label is None:
+        return f"prediction {explanation.score:+.3f} ({listed})"
+    rival = "the rest" if explanation.against is None else explanation.against
+    return visible(
+        f"score {explanation.score:+.3f} for {explanation.label} against {rival} ({listed})"
+    )
+
+
+def pieces(explanation: Explanation) -> Iterator[tuple[str, int | None]]:
+    """The input in reading order: each symbol with its index, and what lies between with None."""
+    item = explanation.input
+    if explanation.spans is not None:
+        done = 0
+        for index, (start, end) in enumerate(explanation.spans.tolist()):
+            if start > done:
+                yield visible(item[done:start]), None
+            yield visible(item[start:end]), index
+            done = end
+        if done < len(item):
+            yield visible(item[done:]), None
+        return
+    arcs = list(item.arcs()) if isinstance(item, Fst) else None
+    for index, symbol in enumerate(explanation.symbols):
+        if index:
+            yield " ", None
+        route = f"{arcs[index].source}→{arcs[index].target}:" if arcs else ""
+        yield route + visible(symbol_name(symbol)), index
+
+
+def intensities(explanation: Explanation) -> np.ndarray:
+    """The contributions on a scale from -1 to 1."""
+    return explanation.contributions / (np.abs(explanation.contributions).max(initial=0) or 1.0)
+
+
+def stretches(explanation: Explanation, count: int = 3) -> list[Stretch]:
+    """The runs of strong contributions of one sign that add up to most. Arcs stand alone."""
+    levels = intensities(explanation)
+    signs = np.sign(levels) * (np.abs(levels) >= _STRONG)
+    cuts = np.flatnonzero((signs[1:] != signs[:-1]) | isinstance(explanation.input, Fst)) + 1
+    runs = [
+        Stretch(start, end, float(explanation.contributions[start:end].sum()))
+        for start, end in itertools.pairwise([0, *cuts.tolist(), len(signs)])
+        if signs[start:end].any()
+    ]
+    return sorted(runs, key=lambda run: -abs(run.total))[:count]
+
+
+def strongest(explanation: Explanation) -> str:
+    """The strongest stretches in words, with positions that count from 1."""
+    phrases = []
+    for start, end, total in stretches(explanation):
+        if explanation.spans is None:
+            text = " ".join(map(symbol_name, explanation.symbols[start:end]))
+        else:
+            text = explanation.input[explanation.spans[start, 0] : explanation.spans[end - 1, 1]]
+        text = text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…"
+        where = f"{start + 1}-{end}" if end > start + 1 else str(end)
+        phrases.append(f'"{visible(text)}" at {where} ({total:+.3f})')
+    return "strongest: " + ", ".join(phrases) if phrases else "no position contributes"
