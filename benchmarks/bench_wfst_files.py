@@ -79,7 +79,7 @@ def machines(arcs, folder):
         "AT&T text": (text, pynini(compiled)),
     }
     for kind, (path, peers) in cases.items():
-        name, repeats = f"read {kind}, {arcs:,} arcs", 3 if arcs < 10**7 else 1
+        name, repeats = f"read {kind}, {arcs:,} arcs", min(10, max(1, 3 * 10**6 // arcs))
         race(name, fst, lambda path=path: wfst.read(path), peers, repeats)
 
 

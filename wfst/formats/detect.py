@@ -1,4 +1,4 @@
-"""Which format a file is in, judged by its first bytes and never by its name."""
+"""Which format a file is in, judged by its first bytes."""
 
 import enum
 import re
@@ -38,6 +38,8 @@ def detect(source: Source) -> Format:
     first, second = _FIRST_LINES.match(head).groups()  # type: ignore[union-attr]
     fields = first.split()
     if not fields:
+        if source.name.lower().removesuffix(".gz").endswith((".fst", ".far", ".wfst")):
+            raise FormatError(f"{source.name} is empty: whatever wrote it did not finish")
         return Format.ATT  # the empty machine
     if fields[0] == b"wfst" and len(fields) > 1:
         return Format.NATIVE
@@ -47,7 +49,8 @@ def detect(source: Source) -> Format:
         keyed = len(fields) == 1 and (_KALDI_COSTS.search(head) or _KALDI_KEY.match(head))
         return Format.KALDI_TEXT if keyed else Format.ATT
     blank_follows = re.match(rb"\s*\S+[ \t]*(\r?\n)[ \t]*\1", head)
-    if len(fields) == 1 and b"\0" not in first and (second[:1].isdigit() or blank_follows):
+    state_follows = re.match(rb"\d+(\s|$)", second)
+    if len(fields) == 1 and b"\0" not in first and (state_follows or blank_follows):
         return Format.KALDI_TEXT
     if fields[0] == b"Frames":
         raise FormatError(

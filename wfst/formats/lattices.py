@@ -1,7 +1,6 @@
 """Reading recogniser lattices as LOG acceptors over words."""
 
 import logging
-import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
@@ -109,7 +108,7 @@ def scored_lattices(source: Source, kind: Format, settings: LatticeSettings) -> 
 
 
 def default_key(source: Source) -> str:
-    return Path(os.fsdecode(source.name).removesuffix(".gz")).stem
+    return Path(source.name.removesuffix(".gz")).stem
 
 
 def pick(entries: Iterable[tuple[str, T]], key: str | None, name: str, reader: str) -> T:

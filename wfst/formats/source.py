@@ -112,7 +112,7 @@ NOT_UTF8 = "this is not UTF-8 text: save the file as UTF-8"
 
 @contextmanager
 def open_source(path: FilePath) -> Iterator[Source]:
-    name = os.fspath(path)  # refuses a number, which `open` would take for a descriptor
+    name = os.fsdecode(path)  # refuses a number, which `open` would take for a descriptor
     with open(name, "rb") as file:
         source = Source(file, name)
         source.drop_byte_order_mark()

@@ -120,6 +120,12 @@ def test_a_state_count_of_minus_one_means_to_the_end(tmp_path, saved):
     assert wfst.read(saved(data)) == FST
 
 
+def test_only_att_text_may_be_empty(saved):
+    assert wfst.read(saved("", "m.txt")).num_states == 0
+    with pytest.raises(FormatError, match="is empty"):
+        wfst.read(saved("", "m.fst"))
+
+
 def test_line_length_limit(saved):
     with pytest.raises(SizeLimitError, match=r"line 2: .*16 MiB"):
         wfst.read(saved(b"0 1 a a\n0 1 a " + b"x" * (17 << 20)))
