@@ -1,5 +1,6 @@
 """The experiment behind `rk demo`: contiguous against gappy kernels on simulated DNA."""
 
+import re
 import warnings
 from pathlib import Path
 from typing import NamedTuple
@@ -9,13 +10,15 @@ import numpy as np
 from .estimators import SequenceClassifier
 from .evaluation.examples import Examples
 from .evaluation.protocols import evaluate_trained, train
+from .explanation.contributions import explain
+from .explanation.result import Explanation
 from .inputs.collection import Inputs
 from .kernels.biology import GappyPair
 from .kernels.factored import CatalogueKernel
 from .kernels.ngrams import NGram
 
 MOTIF = "TGA....CCT"  # a dot is any base
-LENGTH, N_TRAIN, N_TEST = 50, 1000, 500
+LENGTH, N_TRAIN, N_TEST, N_EXPLAINED = 50, 1000, 500, 100
 
 
 class Trial(NamedTuple):
@@ -52,6 +55,17 @@ def compare_kernels(seed: int = 0) -> list[Trial]:
         report = evaluate_trained(model, test).report()
         trials.append(Trial(kernel, counts, model, report["accuracy"], report["roc_auc"]))
     return trials
+
+
+def locate_motif(model: SequenceClassifier, seed: int = 0) -> tuple[list[Explanation], int]:
+    """Explain new sequences that hold the motif. Also counts those in which the window that
+    contributes most is the motif."""
+    sequences = simulate(2 * N_EXPLAINED, np.random.default_rng([seed, 1])).x[::2]
+    explanations, found = explain(model, sequences, label="motif"), 0
+    for explanation in explanations:
+        start = np.convolve(explanation.contributions, np.ones(len(MOTIF)), "valid").argmax()
+        found += re.match(MOTIF, explanation.input[start:]) is not None
+    return explanations, found
 
 
 def draw_transducer(kernel: CatalogueKernel, path: Path) -> Path:

@@ -1,5 +1,7 @@
 """The entry point: the list of commands, and how each way of ending is reported."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -11,17 +13,20 @@ from . import console
 from .commands.demo import demo
 from .commands.draw import draw
 from .commands.evaluate import evaluate
+from .commands.explain import explain
+from .commands.export import export
 from .commands.gram import gram
 from .commands.info import info
 from .commands.kernels import kernels
 from .commands.predict import predict
 from .commands.train import train
+from .commands.variants import variants
 
 MISTAKE, INTERRUPTED = 2, 130
 
 
 @click.group(
-    commands=[demo, train, predict, evaluate, gram, draw, info, kernels],
+    commands=[demo, train, predict, evaluate, explain, variants, export, gram, draw, info, kernels],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="rational-kernels", message="rk %(version)s")
@@ -34,6 +39,8 @@ def rk() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
+    if arguments is None:
+        atexit.register(gc.freeze)  # spares the exit a slow sweep over all that was imported
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:

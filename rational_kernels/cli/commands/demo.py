@@ -1,5 +1,6 @@
 """`rk demo`"""
 
+import sys
 from pathlib import Path
 
 import click
@@ -22,12 +23,15 @@ from ..report import print_table
 def demo(output: Path, seed: int) -> None:
     """Find a gapped motif in simulated DNA. Needs no files."""
     from ... import demo as experiment
+    from ...explanation.files import show
+    from ...explanation.linear_model import top_features
     from ...spec import format_spec
 
     click.echo(
         f"Simulated DNA: random sequences of {experiment.LENGTH} bases, half of them with the "
-        f"motif {experiment.MOTIF} planted\n(a dot is any base). Training on {experiment.N_TRAIN:,} and "
-        f"testing on {experiment.N_TEST:,} others. The first run also compiles.\n"
+        f"motif {experiment.MOTIF} planted\n(a dot is any base). Training on "
+        f"{experiment.N_TRAIN:,} and testing on {experiment.N_TEST:,} others. The first run also "
+        "compiles.\n"
     )
     trials = experiment.compare_kernels(seed)
     rows = [
@@ -38,6 +42,15 @@ def demo(output: Path, seed: int) -> None:
     picture = experiment.draw_transducer(gappy, output)
     click.echo(
         f"\nOnly the last kernel sees both halves of the motif at once. It is T∘T⁻¹ for a "
-        f"transducer T of\n{gappy.transducer.num_states} states, drawn in {picture}.\n\n"
-        "On your own labelled file (CSV, TSV, FASTA, ...): rk evaluate FILE"
+        f"transducer T of\n{gappy.transducer.num_states} states, drawn in {picture}."
     )
+    model = trials[-1].model
+    ((feature, _),) = top_features(model, 1)["motif"]
+    explanations, found = experiment.locate_motif(model, seed)
+    click.echo(
+        f"\nIts model's strongest feature is {feature}. In {found} of {len(explanations)} new "
+        "sequences with the\nmotif, the stretch that adds most to the score is the motif. "
+        "The first:\n"
+    )
+    show(explanations[0], sys.stdout)
+    click.echo("\nOn your own labelled file (CSV, TSV, FASTA, ...): rk evaluate FILE")
