@@ -94,6 +94,9 @@ def _can_rank(lattice: Fst) -> bool:
 
 
 def _writes_characters(fst: Fst) -> bool:
-    written = np.flatnonzero(np.bincount(fst._olabels)[FIRST_SYMBOL_ID:])
-    symbols = (fst._table.symbols[i] for i in written)
-    return all(isinstance(symbol, str) and len(symbol) == 1 for symbol in symbols)
+    """Remembered, so that one short input does not cost a pass over a large machine."""
+    if "_writes_characters" not in vars(fst):
+        written = np.flatnonzero(np.bincount(fst._olabels)[FIRST_SYMBOL_ID:])
+        symbols = (fst._table.symbols[i] for i in written)
+        vars(fst)["_writes_characters"] = all(isinstance(s, str) and len(s) == 1 for s in symbols)
+    return vars(fst)["_writes_characters"]
