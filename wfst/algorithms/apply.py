@@ -1,6 +1,7 @@
 """Run a transducer on one input."""
 
 import contextlib
+import itertools
 from collections.abc import Iterable
 from typing import Any
 
@@ -60,8 +61,10 @@ def _all(lattice: Fst, max_size: int) -> Outputs:
     if not lattice.is_acyclic:
         fix = "n=" if _can_rank(lattice) else "n=, with weights that are costs or probabilities"
         raise ValueError(f"this input has infinitely many outputs; ask for the best with {fix}")
+    only = list(itertools.islice(paths(lattice), 2))
     outputs, size = [], 0
-    for path in paths(determinize(lattice, max_size=max_size)):
+    # The usual single path has nothing to be summed with.
+    for path in only if len(only) < 2 else paths(determinize(lattice, max_size=max_size)):
         size += len(path.output) + 1
         if size > max_size:
             raise SizeLimitError(
