@@ -2,6 +2,7 @@
 
 import functools
 import math
+import timeit
 import warnings
 
 import numpy as np
@@ -53,15 +54,14 @@ def subsequences(proteins):
 
 
 def routes(name, kernel, inputs):
-    expected, seconds = kernel.gram(inputs), {}
-    for route in ("features", "pairwise", "auto"):
-        agree(kernel.gram(inputs[:2], route=route), expected[:2, :2])
-        seconds[route] = math.inf
-        for _ in range(5):
-            once = measure(functools.partial(afresh, kernel, inputs, route), repeats=1)
-            seconds[route] = min(seconds[route], once.seconds)
-            if once.seconds > 0.05:
-                break
+    seconds = dict.fromkeys(("features", "pairwise", "auto"), math.inf)
+    agree(*(kernel.gram(inputs[:2], route=route) for route in ("features", "pairwise")))
+    # Rounds alternate between the routes, so that a slow spell of the machine hits them alike.
+    for round_number in range(3):
+        for route, best in seconds.items():
+            if round_number == 0 or route == "auto" or best < 3 * min(seconds.values()):
+                once = timeit.timeit(functools.partial(afresh, kernel, inputs, route), number=1)
+                seconds[route] = min(best, once)
     ratio = seconds["auto"] / min(seconds["features"], seconds["pairwise"])
     times = "".join(f"{value:10.4f}" for value in seconds.values())
     print(f"{name:32}{len(inputs):6}{times}{ratio:8.2f}  {kernel.choose_route(inputs)}", flush=True)
