@@ -13,6 +13,7 @@ from numba.core import cgutils
 
 from wfst.batch import running_total
 from wfst.jit import jit
+from wfst.prefetch import prefetch
 
 from ..execution import Run
 from .trie_walk import Columns
@@ -125,21 +126,6 @@ def _sum_selected(typing: Any, tile: Any, selections: Any, sums: Any) -> Any:
     return types.void(tile, selections, sums), generate
 
 
-@intrinsic
-def _prefetch(typing: Any, row: Any) -> Any:
-    """Start loading a tile's width of a row, which would otherwise take as long as its sums."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        start, flag = builder.bitcast(data, cgutils.voidptr_t), cgutils.int32_t
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, flag, flag, flag])
-        prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for line in range(0, 8 * _TILE + 1, 64):
-            builder.call(prefetch, [builder.gep(start, [flag(line)]), flag(1), flag(3), flag(1)])
-
-    return types.void(row), generate
-
-
 @jit(_nrt=False, fastmath={"contract"})
 def _add_tile(
     matrix: np.ndarray,
@@ -153,7 +139,9 @@ def _add_tile(
 ) -> None:
     for row in range(first_row, len(matrix)):
         target = matrix[row, tile * _TILE : (tile + 1) * _TILE]
-        _prefetch(matrix[min(row + 2, len(matrix) - 1), tile * _TILE :])
+        upcoming = matrix[min(row + 2, len(matrix) - 1)]
+        for column in range(0, _TILE + 1, 8):  # or loading it would take as long as its sums
+            prefetch(upcoming, tile * _TILE + column)
         for low in range(starts[row], starts[row + 1], _BURST):
             _sum_selected(counts[tile], selections[low : min(low + _BURST, starts[row + 1])], sums)
             for column in range(len(target)):
