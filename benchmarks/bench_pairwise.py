@@ -56,6 +56,7 @@ def subsequences(proteins):
 def routes(name, kernel, inputs):
     seconds = dict.fromkeys(("features", "pairwise", "auto"), math.inf)
     agree(*(kernel.gram(inputs[:2], route=route) for route in ("features", "pairwise")))
+    kernel.gram(inputs)  # so that no round pays for loading the fixed loops
     # Rounds alternate between the routes, so that a slow spell of the machine hits them alike.
     for round_number in range(3):
         for route, best in seconds.items():
