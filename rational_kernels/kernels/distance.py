@@ -7,6 +7,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from wfst.jit import jit
+
 from ..checks import check_number
 from ..execution import Run
 from ..inputs.collection import Inputs
@@ -31,20 +33,28 @@ def squared_distances(kernel: Kernel, x: Inputs, y: Inputs | None, run: Run) -> 
         rows, columns = kernel._diagonal(x, run), kernel._diagonal(y, run)
 
     def replace(part: slice) -> None:
-        block, sums = matrix[part], rows[part, None] + columns
-        block *= -2
-        block += sums
-        np.abs(sums, out=sums)
-        if block.min() < 0 and (block < _SURELY_NEGATIVE * sums).any():
+        if (least := _to_squares(matrix[part], rows[part], columns)) < 0:
             raise ValueError(
-                f"a squared distance is {block.min():.6g}, so the {kernel._name} kernel is not "
-                "positive definite and has no feature space to measure in"
+                f"a squared distance is {least:.6g}, so the {kernel._name} kernel is not positive "
+                "definite and has no feature space to measure in"
             )
-        sums *= _ROUNDING
-        block[block <= sums] = 0
 
     run.each(replace, row_blocks(matrix))
     return matrix
+
+
+@jit(_nrt=False)
+def _to_squares(block: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> float:
+    """Overwrite inner products, and return a square that is negative beyond rounding, or 0."""
+    negative = 0.0
+    for i in range(len(rows)):
+        for j in range(len(columns)):
+            total = rows[i] + columns[j]
+            square = total - 2 * block[i, j]
+            if square < _SURELY_NEGATIVE * abs(total):
+                negative = square
+            block[i, j] = 0.0 if square <= _ROUNDING * abs(total) < np.inf else square
+    return negative
 
 
 class Radial(Elementwise):
@@ -111,7 +121,7 @@ class Gaussian(Radial):
                 "a Gaussian with sigma=None must first learn its width: call kernel.fit(X), or "
                 "give sigma"
             )
-        return self.sigma_ if self.sigma is None else self.sigma
+        return float(self.sigma_ if self.sigma is None else self.sigma)
 
     def _validate(self) -> None:
         super()._validate()
@@ -131,7 +141,7 @@ class Gaussian(Radial):
         return super()._gram(x, y, run)
 
     def _apply(self, values: np.ndarray) -> np.ndarray:
-        return np.exp(values / self._width / (-2 * self._width))  # σ² could underflow
+        return np.exp(values * max(-0.5 / self._width / self._width, -1e308))
 
 
 @dataclass(eq=False, repr=False)
