@@ -23,6 +23,7 @@ summary { cursor: pointer; font-weight: 600; margin-bottom: .6rem }
 table { display: inline-table; vertical-align: top; margin: 0 2rem 1rem 0; border-spacing: 0 }
 caption { text-align: left; font-weight: 600 }
 td { font-family: monospace; white-space: pre-wrap }
+code { background: #eee; font: inherit }
 td + td { padding-left: 1rem; text-align: right; color: #555 }
 </style>
 <h1>Explanations</h1>
@@ -45,7 +46,9 @@ def page(
         opened = " open" if len(features) <= 6 else ""
         yield f"<details{opened}><summary>The model's strongest features</summary>\n"
         for label, pairs in features.items():
-            rows = (f"<tr><td>{_text(name)}<td>{weight:.3g}" for name, weight in pairs)
+            rows = (
+                f"<tr><td><code>{_text(name)}</code><td>{weight:#.3g}" for name, weight in pairs
+            )
             yield f"<table><caption>{_text(label)}</caption>{''.join(rows)}</table>\n"
         yield "</details>\n"
     for name, explanation in named:

@@ -14,7 +14,7 @@ from wfst import EPSILON, Fst, Mark
 from .result import Explanation
 
 RAISES, LOWERS = (230, 97, 1), (33, 113, 181)  # orange and blue, which colour-blind eyes tell apart
-_STRONG = 0.3  # of the largest contribution
+_STRONG, _NEGLIGIBLE = 0.3, 0.02  # of the largest contribution
 _LONGEST_QUOTE = 40
 _JOINERS = "\u200c\u200d"  # part of the spelling of Persian words and of emoji
 
@@ -65,12 +65,20 @@ def pieces(explanation: Explanation) -> Iterator[tuple[str, int | None]]:
         if done < len(item):
             yield visible(item[done:]), None
         return
-    arcs = list(item.arcs()) if isinstance(item, Fst) else None
-    for index, symbol in enumerate(explanation.symbols):
-        if index:
+    shown = dict(enumerate(map(symbol_name, explanation.symbols)))
+    if isinstance(item, Fst):  # most of a lattice's arcs are too unlikely to matter
+        arcs, levels = list(item.arcs()), np.abs(intensities(explanation))
+        shown = {
+            index: f"{arcs[index].source}→{arcs[index].target}:{name}"
+            for index, name in shown.items()
+            if levels[index] >= _NEGLIGIBLE
+        }
+    for count, (index, name) in enumerate(shown.items()):
+        if count:
             yield " ", None
-        route = f"{arcs[index].source}→{arcs[index].target}:" if arcs else ""
-        yield route + visible(symbol_name(symbol)), index
+        yield visible(name), index
+    if hidden := len(explanation.symbols) - len(shown):
+        yield f" ({hidden:,} of {len(explanation.symbols):,} arcs are too weak to show)", None
 
 
 def intensities(explanation: Explanation) -> np.ndarray:

@@ -43,7 +43,7 @@ def test_features_alone_and_on_a_page(run_rk, sequences):
     run_rk("explain model.rk data.tsv -o page.html")
     page = Path("page.html").read_text("utf-8")
     assert page.count("<section>") == 40
-    assert f"<td>{rows[0]['feature']}<td>" in page
+    assert f"<code>{rows[0]['feature']}</code>" in page
 
 
 def test_variants_pair_by_id_or_in_order(run_rk, sequences):

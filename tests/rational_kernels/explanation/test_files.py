@@ -77,6 +77,7 @@ def test_a_table_adds_up_and_says_where_each_position_is(tmp_path):
     assert sums == pytest.approx([e.score for e in explanations])
     places = [r["symbol"] + r["start"] + r["end"] for r in rows if r["part"] == "position"]
     assert places == ["a01", "b34", "b56", "b01", "b10", "ε21"]
+    assert str(explanations[2]).splitlines()[1] == "1→0:b (1 of 2 arcs are too weak to show)"
 
 
 def test_each_base_is_a_letter_as_tall_as_its_contribution():
