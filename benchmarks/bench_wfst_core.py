@@ -8,40 +8,24 @@ tropical weights and no shortest distance.
 
 import gc
 import sys
-import tempfile
 import timeit
-from pathlib import Path
 
 import numpy as np
 
 import wfst
-from benchmarks.harness import Measurement, measure, peer, report
-from wfst import EPSILON, LOG, TROPICAL, Fst
-
-pynini, rustfst = peer("pynini"), peer("rustfst")
-FOLDER = tempfile.TemporaryDirectory()
-
-
-def machine(arcs, *, seed=0, degree=10, symbols=10, epsilon=0.0, width=None, semiring=TROPICAL):
-    """A random acceptor: layers of `width` states, or without a width one cyclic tangle.
-
-    The probabilities that leave each state add up to 0.9.
-    """
-    rng, states = np.random.default_rng(seed), arcs // degree
-    shape = (states, degree)
-    labels = np.sort(rng.integers(1, symbols + 1, shape) * (rng.random(shape) >= epsilon)).ravel()
-    masses = rng.uniform(0.1, 1, shape)
-    costs = -np.log(0.9 * masses / masses.sum(axis=1, keepdims=True)).ravel()
-    sources = np.repeat(np.arange(states), degree)
-    if width:
-        targets = (sources // width + 1) * width + rng.integers(width, size=len(sources))
-        finals = range(states, states + width)
-    else:
-        targets, finals = rng.integers(states, size=len(sources)), range(0, states, 10)
-    names = [EPSILON, *range(1, symbols + 1)]
-    return Fst.from_arrays(
-        sources, targets, labels, labels, costs, labels=names, finals=finals, semiring=semiring
-    )
+from benchmarks.harness import Measurement, report
+from benchmarks.wfst_contest import (
+    FOLDER,
+    close,
+    growth,
+    loaders,
+    machine,
+    ours_of,
+    pynini,
+    race,
+    rustfst,
+)
+from wfst import LOG, TROPICAL, Fst
 
 
 def shuffled(fst):
@@ -53,56 +37,22 @@ def shuffled(fst):
     )
 
 
-def loaders(machines):
-    """For each library, a function that gives new copies of `machines`."""
-    paths = [str(Path(FOLDER.name, f"{i}.fst")) for i in range(len(machines))]
-    for fst, path in zip(machines, paths, strict=True):
-        wfst.write(fst, path)
-        pynini.Fst.read(path).arcsort("olabel").arcsort("ilabel").write(path)  # records the order
-    return {
-        "ours": lambda: [fst._replace() for fst in machines],
-        "pynini": lambda: [pynini.Fst.read(path) for path in paths],
-        "rustfst": lambda: [rustfst.VectorFst.read(path) for path in paths],
-    }
-
-
 def summary(result):
     """What must agree: all distances, or a machine's number of states and its best cost."""
     if isinstance(result, list | np.ndarray):
         distances = np.fromiter(map(float, result), float)
         return 0, distances[np.isfinite(distances)]
-    if not isinstance(result, Fst):
-        path = str(Path(FOLDER.name, "result.fst"))
-        result.write(path)
-        result = wfst.read(path)
+    result = ours_of(result)
     return result.num_states, wfst.total_weight(result)
 
 
+def agree(ours, theirs):
+    assert abs(theirs[0] - ours[0]) <= 1  # union and closure may need no new start state
+    close(ours[1], theirs[1])
+
+
 def contest(name, machines, **operations):
-    """Check and time each library's operation; returns our measurement."""
-    load, runs = loaders(machines), {}
-    states, costs = summary(operations["ours"](*load["ours"]()))
-    for library, operation in operations.items():
-        results, tries = [], []
-        while len(tries) < 3 and sum(run.seconds for run in tries) < 1:
-            results.clear()
-            operands = load[library]()
-            tries.append(measure(lambda: results.append(operation(*operands)), repeats=1))  # noqa: B023
-        their_states, their_costs = summary(results[0])
-        assert abs(their_states - states) <= 1  # union and closure may need no new start state
-        np.testing.assert_allclose(their_costs, costs, rtol=1e-3, atol=1e-2)
-        runs[library] = min(tries, key=lambda run: run.seconds)
-    ours = runs.pop("ours")
-    faster = min(runs, key=lambda library: runs[library].seconds)
-    report(name, ours, runs[faster], peer_name=faster)
-    return ours
-
-
-def growth(smaller, larger):
-    memory = larger.megabytes / max(smaller.megabytes, 1)
-    print(
-        f"  ten times the size: {larger.seconds / smaller.seconds:.1f}x time, {memory:.1f}x memory"
-    )
+    return race(name, machines, operations, summary, agree)
 
 
 def compose_case(name, a, b):
@@ -147,6 +97,21 @@ def compose_small():
         for library, compose in (("ours", wfst.compose), ("pynini", pynini.compose))
     ]
     report("compose two ten-arc machines", *(Measurement(s, 0) for s in runs), peer_name="pynini")
+
+
+def apply_small():
+    """One word through a lexicon, from str to str. Pynini's machine is sorted beforehand."""
+    rng = np.random.default_rng(0)
+    words = ["".join(word) for word in rng.choice(list("abcdefghij"), (1000, 8))]
+    pairs = {word: word[::-1].upper() for word in words}
+    ours = wfst.string_map(pairs, semiring=TROPICAL)
+    theirs = pynini.string_map(pairs.items()).arcsort("ilabel")
+    runs = []
+    for apply in (lambda x: ours.apply(x)[0][0], lambda x: pynini.compose(x, theirs).string()):
+        assert list(map(apply, pairs)) == list(pairs.values())
+        seconds = timeit.repeat(lambda f=apply: list(map(f, pairs)), number=1, repeat=3)
+        runs.append(Measurement(min(seconds) / len(pairs), 0))
+    report("apply a lexicon to one word", *runs, peer_name="pynini")
 
 
 def distance_cases(name, sizes, **shape):
@@ -207,6 +172,7 @@ GROUPS = {
     group.__name__: group
     for group in (
         compose_small,
+        apply_small,
         compose_lattices,
         compose_sparse,
         compose_cyclic,

@@ -8,13 +8,12 @@ samples are left as machines, while ours are spelled out as Python values.
 import math
 import sys
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 
 import wfst
-from benchmarks.bench_wfst_core import FOLDER, growth, loaders, machine, pynini
-from benchmarks.harness import measure, peer, report
+from benchmarks.harness import peer
+from benchmarks.wfst_contest import growth, machine, ours_of, pynini, race
 from wfst import LOG, TROPICAL, Fst
 
 Best = peer("rustfst.algorithms.shortest_path").ShortestPathConfig
@@ -59,13 +58,6 @@ def redundant(arcs, *, seed=0, weighted=True):
     sources, labels = np.divmod(np.arange(arcs), 5)
     finals = range(0, 4 * classes, 10)
     return from_columns(sources, targets, labels, labels, costs * weighted, finals).trim()
-
-
-def ours_of(result):
-    if isinstance(result, Fst):
-        return result
-    result.write(path := str(Path(FOLDER.name, "result.fst")))
-    return wfst.read(path)
 
 
 def size_and_total(result):
@@ -168,20 +160,8 @@ CASES = {
 
 def contest(name, arcs):
     make, summary, *operations = CASES[name]
-    load, runs, answers = loaders(make(arcs)), {}, []
-    operations[0](*load["ours"]())  # compiles
-    for library, operation in zip(("ours", "pynini", "rustfst"), operations, strict=False):
-        results, tries = [], []
-        while len(tries) < 3 and sum(run.seconds for run in tries) < 0.3:
-            operands = load[library]()
-            tries.append(measure(lambda: results.append(operation(*operands)), repeats=1))  # noqa: B023
-        answers.append(summary(results[0]))
-        np.testing.assert_allclose(answers[-1], answers[0], rtol=1e-3, atol=1e-2)
-        runs[library] = min(tries, key=lambda run: run.seconds)
-    ours = runs.pop("ours")
-    faster = min(runs, key=lambda library: runs[library].seconds)
-    report(f"{name}, {arcs:.0e} arcs", ours, runs[faster], peer_name=faster)
-    return ours
+    by_library = dict(zip(("ours", "pynini", "rustfst"), operations, strict=False))
+    return race(f"{name}, {arcs:.0e} arcs", make(arcs), by_library, summary)
 
 
 def main(names):

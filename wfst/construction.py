@@ -13,6 +13,7 @@ from .semiring import Semiring, check_is_semiring
 from .symbols import ANY_ID, SAME_ID, Label, SymbolTable, number_labels
 
 MAX_STATES = 2**31 - 2
+MAX_SIZE = 50_000_000  # the usual limit on a result that can explode
 Finals = Mapping[int, Any] | Iterable[int]
 Fields = tuple[Any, ...]  # the arguments of Fst._trusted
 

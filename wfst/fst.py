@@ -207,11 +207,19 @@ class Fst:
 
         return string_weight(self, x, y)
 
-    def apply(self, x: Any, *, n: int | None = None) -> Any:
-        """The outputs for the input x with their weights, best first; at most `n` of them."""
+    def apply(
+        self, x: Iterable[Label] | Fst, *, n: int | None = None, max_size: int = 10_000_000
+    ) -> list[tuple[Any, Any]]:
+        """Each distinct output y for the input x with T(x, y), best first; at most `n` of them.
+
+        x is a str, a sequence of symbols or an acceptor. An output is a str if x is one and the
+        machine writes only single characters, and otherwise a tuple. No match gives an empty
+        list. Without `n` the outputs must be finitely many. Raises SizeLimitError if finding or
+        listing them takes more than `max_size` arcs.
+        """
         from .algorithms.apply import apply
 
-        return apply(self, x, n=n)
+        return apply(self, x, n, max_size)
 
     def inverse(self) -> Fst:
         """T⁻¹: inputs and outputs swapped."""
@@ -241,11 +249,11 @@ class Fst:
 
         return closure(self)
 
-    def expand(self, alphabet: Iterable[Symbol], *, max_arcs: int = 100_000_000) -> Fst:
+    def expand(self, alphabet: Iterable[Symbol], *, max_size: int = 100_000_000) -> Fst:
         """Each wildcard arc written out over `alphabet`. Other arcs stay as they are."""
         from .algorithms.relabel import expand
 
-        return expand(self, alphabet, max_arcs)
+        return expand(self, alphabet, max_size)
 
     def map_labels(
         self,
@@ -273,16 +281,16 @@ class Fst:
         return map_weights(self, function, semiring)
 
     def to_dot(self, **options: Any) -> str:
-        """The diagram as Graphviz source."""
+        """The diagram as Graphviz source. The options are `title`, `arc_values` and `max_arcs`."""
         from .drawing import to_dot
 
         return to_dot(self, **options)
 
-    def draw(self, path: str | os.PathLike[str], **options: Any) -> Any:
-        """Write the diagram in the format that the suffix of `path` names."""
+    def draw(self, path: str | os.PathLike[str], **options: Any) -> None:
+        """Write the diagram in the format that the suffix of `path` names. Options as `to_dot`."""
         from .drawing import draw
 
-        return draw(self, path, **options)
+        draw(self, path, **options)
 
     def _repr_svg_(self) -> str | None:
         from .drawing import notebook_svg

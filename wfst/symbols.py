@@ -77,6 +77,11 @@ class SymbolTable:
         """The label's id, or -1 if the table lacks it."""
         return self._ids.get(label, -1)
 
+    def can_look_up(self, string: Iterable[object]) -> bool:
+        """Whether these are all plain symbols, of a kind that may meet this table's."""
+        kinds = {str} if isinstance(string, str) else set(map(type, string))
+        return kinds <= (self._kinds or {str, int})
+
     def label_of(self, label_id: int) -> Label:
         return self.labels[label_id]
 

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..construction import check_limit
+from ..construction import MAX_SIZE, check_limit
 from ..fst import Fst
 from ..jit import jit
 from ..symbols import ANY_ID, EPSILON_ID, FIRST_SYMBOL_ID, SAME_ID, SymbolTable
@@ -14,7 +14,6 @@ from .pair_search import NO_FILTER, STATE_MASK, THREE_STATE, TWO_STATE, search_p
 from .structure import mark_ancestors
 from .trim import take_arcs
 
-MAX_ARCS = 50_000_000
 _FILTERS = {"two_state": TWO_STATE, "three_state": THREE_STATE, None: NO_FILTER}
 _FINE, _SUMS_A_WILDCARD, _SUSPECT_WEIGHT = 0, 1, 2
 
@@ -25,7 +24,7 @@ def compose(
     *,
     filter: Literal["two_state", "three_state"] | None = "two_state",
     keep_pairs: bool = False,
-    max_arcs: int = MAX_ARCS,
+    max_size: int = MAX_SIZE,
 ) -> Fst:
     """The trimmed composition of two machines of one commutative semiring; also `a @ b`.
 
@@ -33,14 +32,14 @@ def compose(
     ε moves, which overcounts unless ⊕ is idempotent. With `keep_pairs`, diagrams name each state
     (p, q), or (p, q, filter state) if the filter ever leaves its state 0.
 
-    Time is about linear in the untrimmed result, which has up to |a|·|b| arcs; beyond `max_arcs`
+    Time is about linear in the untrimmed result, which has up to |a|·|b| arcs; beyond `max_size`
     it raises SizeLimitError. Each machine keeps its arcs sorted for later compositions.
     """
     semiring = common_semiring("composition", a, b)
     semiring.require("commutative", "composition")
     if filter not in _FILTERS:
         raise ValueError(f"filter must be 'two_state', 'three_state' or None, not {filter!r}")
-    max_arcs = check_limit(max_arcs, "max_arcs")
+    max_size = check_limit(max_size, "max_size")
     # The larger machine keeps its ids, and with them its sorted arcs.
     if a.num_arcs >= b.num_arcs:
         table, a_ids, b_ids = _shared_table(a._table, b._table)
@@ -48,12 +47,12 @@ def compose(
         table, b_ids, a_ids = _shared_table(b._table, a._table)
     if a._start < 0 or b._start < 0:
         return Fst._empty(table, semiring)
-    left, left_graph = _operand(a, "_olabels", a_ids)
-    right, right_graph = _operand(b, "_ilabels", b_ids)
+    left, left_graph = sorted_operand(a, "_olabels", a_ids)
+    right, right_graph = sorted_operand(b, "_ilabels", b_ids)
 
     start = a._start << 33 | b._start << 2
     keys, live, *graph, moves = search_pairs(
-        left_graph, right_graph, start, len(table.labels), _FILTERS[filter], max_arcs
+        left_graph, right_graph, start, len(table.labels), _FILTERS[filter], max_size
     )
     numbers = np.arange(len(keys), dtype=np.int32)
     mark_ancestors(graph[0], graph[1], live, numbers)
@@ -93,7 +92,9 @@ def _shared_table(
     return table, None, ids
 
 
-def _operand(fst: Fst, side: str, ids: np.ndarray | None) -> tuple[tuple[Any, ...], ...]:
+def sorted_operand(
+    fst: Fst, side: str, ids: np.ndarray | None = None
+) -> tuple[tuple[Any, ...], ...]:
     """The arrays that `_fill` and that `search_pairs` read, with arcs sorted by one side."""
     if ids is not None:
         fst = fst._replace(ilabels=ids.take(fst._ilabels), olabels=ids.take(fst._olabels))
@@ -212,9 +213,7 @@ def _fill(
         new_offsets[numbers[state] + 1] = count
         p, q = keys[state] >> 33, keys[state] >> 2 & STATE_MASK
         weight = finals[numbers[state]] = times(ring, a_finals[p], b_finals[q])
-        overflowed = (weight == np.inf or weight == -np.inf) and a_finals[p] != weight != b_finals[
-            q
-        ]
-        if weight != weight or overflowed:
+        infinite = weight == np.inf or weight == -np.inf
+        if weight != weight or (infinite and a_finals[p] != weight != b_finals[q]):
             status |= _SUSPECT_WEIGHT
     return status

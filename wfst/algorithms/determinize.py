@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..construction import check_limit, offsets_of
+from ..construction import MAX_SIZE, check_limit, offsets_of
 from ..errors import DivergenceError, SizeLimitError
 from ..fst import Fst
 from ..semiring import BUILT_IN, REAL, TROPICAL
@@ -18,7 +18,6 @@ from .structure import topological_order
 from .subsets import END, LABEL, STRING, TARGET, Subsets
 from .trim import keep_arcs, select_states
 
-MAX_SIZE = 50_000_000
 _NO_EQUIVALENT = "no deterministic equivalent exists: two cycles read the same string"
 _NOT_FUNCTIONAL = (
     "so no deterministic transducer is equivalent; list outputs with apply, determinise one side "
@@ -148,21 +147,21 @@ def _check_delay(fst: Fst, lengths: np.ndarray) -> None:
         )
 
 
-def _check_cycle_weights(fst: Fst, max_arcs: int) -> None:
+def _check_cycle_weights(fst: Fst, max_size: int) -> None:
     """Raise if the twins property fails, which settles the matter for an unambiguous machine."""
     if fst.is_acyclic or fst._semiring not in BUILT_IN.values():
         return
     try:
-        inputs = remove_epsilon(fst._replace(olabels=fst._ilabels), max_arcs=max_arcs).trim()
+        inputs = remove_epsilon(fst._replace(olabels=fst._ilabels), max_size=max_size).trim()
         if fst._semiring is REAL:
             inputs = inputs._replace(weights=abs(inputs._weights), finals=abs(inputs._finals))
         costs = inputs.to_semiring(TROPICAL)
-        if compose(costs, costs, max_arcs=max_arcs).trim().num_arcs != costs.num_arcs:
+        if compose(costs, costs, max_size=max_size).trim().num_arcs != costs.num_arcs:
             return
         # Two cycles of unequal cost make a negative cycle in the product with the negated costs.
         costs = costs._replace(finals=np.zeros(costs.num_states))
         negated = costs._replace(weights=1e-8 - costs._weights)
-        product = compose(costs, negated, max_arcs=max_arcs)
+        product = compose(costs, negated, max_size=max_size)
     except SizeLimitError:
         return
     try:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..construction import check_limit
+from ..construction import MAX_SIZE, check_limit
 from ..errors import SizeLimitError
 from ..fst import Fst
 from ..hash_table import EMPTY, find_slot, grown_table, new_table
@@ -10,7 +10,7 @@ from ..jit import jit
 from ..semiring import BOOLEAN
 from ..symbols import EPSILON_ID
 from .buffers import WORK_BUDGET, grown
-from .determinize import MAX_SIZE, refuse_wildcards
+from .determinize import refuse_wildcards
 from .normal_form import deterministic
 from .operands import common_semiring
 

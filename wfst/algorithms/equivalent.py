@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from ..construction import check_limit
+from ..construction import MAX_SIZE, check_limit
 from ..fst import Fst
 from ..jit import jit
 from ..semiring import Semiring
 from ..symbols import Mark
 from .costs import in_log_domain, out_of_range
-from .determinize import MAX_SIZE
 from .normal_form import deterministic, first_string_weights
 from .operands import common_semiring
 from .push import reweighted

@@ -1,11 +1,12 @@
 """Intersection of weighted acceptors."""
 
+from ..construction import MAX_SIZE
 from ..fst import Fst
-from .compose import MAX_ARCS, compose
+from .compose import compose
 from .operands import common_semiring
 
 
-def intersect(a: Fst, b: Fst, *, max_arcs: int = MAX_ARCS) -> Fst:
+def intersect(a: Fst, b: Fst, *, max_size: int = MAX_SIZE) -> Fst:
     """The acceptor that weighs each string a(x) ⊗ b(x). It is `compose`, for acceptors only."""
     common_semiring("intersection", a, b)
     for which, machine in (("first", a), ("second", b)):
@@ -14,4 +15,4 @@ def intersect(a: Fst, b: Fst, *, max_arcs: int = MAX_ARCS) -> Fst:
                 f"intersection needs acceptors, but the {which} machine is a transducer; "
                 "project it on one side, or use compose"
             )
-    return compose(a, b, max_arcs=max_arcs)
+    return compose(a, b, max_size=max_size)

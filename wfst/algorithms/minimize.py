@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..construction import check_limit
+from ..construction import MAX_SIZE, check_limit
 from ..fst import Fst
 from ..hash_table import EMPTY, find_slot, new_table
 from ..jit import jit
@@ -10,7 +10,7 @@ from ..semiring import Semiring
 from ..symbols import EPSILON_ID, FIRST_SYMBOL_ID, SymbolTable
 from .buffers import WORK_BUDGET
 from .costs import in_log_domain, out_of_range
-from .determinize import MAX_SIZE, refuse_wildcards
+from .determinize import refuse_wildcards
 from .normal_form import deterministic, first_string_weights
 from .operands import common_semiring
 from .push import quotients, reweighted

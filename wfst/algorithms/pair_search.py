@@ -18,7 +18,7 @@ _DONE, _PAUSED, _STATES_FULL, _ARCS_FULL = range(4)
 
 
 def search_pairs(
-    left: tuple[Any, ...], right: tuple[Any, ...], start: int, labels: int, kind: int, max_arcs: int
+    left: tuple[Any, ...], right: tuple[Any, ...], start: int, labels: int, kind: int, max_size: int
 ) -> tuple[np.ndarray, ...]:
     """The accessible part of a composition, without labels or weights.
 
@@ -31,7 +31,7 @@ def search_pairs(
     states = arcs = 0
     direct = False
     keys, final, offsets = np.empty(64, np.int64), np.empty(64, bool), np.zeros(65, np.int64)
-    room = min(512, max_arcs)
+    room = min(512, max_size)
     targets, moves = np.empty(room, np.int32), np.empty((room, 2), np.int32)
     runs, counts = np.zeros((labels, 2), np.int32), np.zeros(5, np.int64)
     keys[0], status = start, _STATES_FULL
@@ -46,12 +46,12 @@ def search_pairs(
                 direct = possible <= 32 * len(keys)
                 slots, counts[4] = np.zeros(possible if direct else 4 * len(keys), np.int32), 0
         elif status == _ARCS_FULL:
-            if len(targets) == max_arcs:
+            if len(targets) == max_size:
                 raise SizeLimitError(
-                    f"the composition has more than {max_arcs:,} arcs before trimming; "
-                    "raise max_arcs, or prune the machines first"
+                    f"the composition has more than {max_size:,} arcs before trimming; "
+                    "raise max_size, or prune the machines first"
                 )
-            room = min(8 * len(targets), max_arcs)  # pages cost nothing until they are written
+            room = min(8 * len(targets), max_size)  # pages cost nothing until they are written
             targets, moves = _grown(targets, arcs, room), _grown(moves, arcs, room)
         buffers = (slots, runs, keys, final, offsets, targets, moves, counts)
         status = _search(*left, *right, kind, direct, *buffers)
@@ -73,7 +73,7 @@ def _grown(array: np.ndarray, used: int, room: int) -> np.ndarray:
 
 
 @jit(forceinline=True)
-def _run_of(labels: np.ndarray, low: int, end: int, label: int) -> tuple[int, int]:
+def run_of(labels: np.ndarray, low: int, end: int, label: int) -> tuple[int, int]:
     """The range of the arcs with this label, by binary search."""
     high = end
     while low < high:
@@ -246,8 +246,8 @@ def _search(
                     elif a_wild > a_first:
                         after_right = 1
                 elif kind == THREE_STATE:
-                    after_left = -1 if filter_state == 2 else 1
-                    after_right = -1 if filter_state == 1 else 2
+                    after_left = -1 if filter_state == 1 else 2  # numbered as in epsilon_filter
+                    after_right = -1 if filter_state == 2 else 1
                     after_both = -1 if filter_state else 0
                 lefts, rights = (a_first, a_wild), (b_first, b_wild)
                 if after_left >= 0:
@@ -265,11 +265,11 @@ def _search(
             steps += 1 + min(a_end - i, b_end - j)
             if a_end - i > 8 * (b_end - j):
                 for arc in range(j, b_end):
-                    lefts = _run_of(a_labels, i, a_end, b_labels[arc])
+                    lefts = run_of(a_labels, i, a_end, b_labels[arc])
                     arcs = _emit(targets, moves, arcs, lefts, (arc, arc + 1), matched)
             elif b_end - j > 8 * (a_end - i):
                 for arc in range(i, a_end):
-                    rights = _run_of(b_labels, j, b_end, a_labels[arc])
+                    rights = run_of(b_labels, j, b_end, a_labels[arc])
                     arcs = _emit(targets, moves, arcs, (arc, arc + 1), rights, matched)
             else:
                 arcs = _join(a_labels, i, a_end, b_labels, j, b_end, runs, targets, moves, arcs)

@@ -57,10 +57,10 @@ def _renamed(label: Label, mapping: Mapping[Any, Label] | Callable[[Any], Label]
     return new
 
 
-def expand(fst: Fst, alphabet: Iterable[Symbol], max_arcs: int) -> Fst:
+def expand(fst: Fst, alphabet: Iterable[Symbol], max_size: int) -> Fst:
     if isinstance(alphabet, set | frozenset):
         alphabet = sorted(alphabet, key=repr)  # the same machine in every process
-    max_arcs = check_limit(max_arcs, "max_arcs")
+    max_size = check_limit(max_size, "max_size")
     table, ids = fst._table.merged(SymbolTable(alphabet))
     if not fst.has_wildcards:
         return fst
@@ -68,10 +68,10 @@ def expand(fst: Fst, alphabet: Iterable[Symbol], max_arcs: int) -> Fst:
     inputs = np.where((fst._ilabels == ANY_ID) | (fst._ilabels == SAME_ID), len(ids), 1)
     outputs = np.where(fst._olabels == ANY_ID, len(ids), 1)
     counts = inputs * outputs
-    if (total := counts.sum(dtype=float)) > max_arcs:
+    if (total := counts.sum(dtype=float)) > max_size:
         raise SizeLimitError(
             f"expanding over {len(ids):,} symbols gives {total:,.0f} arcs, more than "
-            f"{max_arcs:,}; raise max_arcs or use a smaller alphabet"
+            f"{max_size:,}; raise max_size or use a smaller alphabet"
         )
     firsts = offsets_of(counts)
     arcs = np.repeat(np.arange(fst.num_arcs), counts)

@@ -4,12 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from ..construction import check_limit
+from ..construction import MAX_SIZE, check_limit
 from ..errors import SizeLimitError
 from ..fst import Fst
 from ..symbols import EPSILON_ID
 from ..weighted_loop import plus, times, weighted_loop
-from .compose import MAX_ARCS
 from .operands import common_semiring
 from .path_sums import path_sums
 from .structure import group_by, strongly_connected_components
@@ -18,14 +17,14 @@ from .trim import keep_arcs, select_states, take_arcs, trim
 _BUDGET = 1 << 23
 
 
-def remove_epsilon(fst: Fst, *, max_arcs: int = MAX_ARCS) -> Fst:
+def remove_epsilon(fst: Fst, *, max_size: int = MAX_SIZE) -> Fst:
     """The trimmed machine without ε:ε arcs. Each state takes over the arcs they lead it to.
 
     Sums over ε-cycles are exact, or raise DivergenceError. Time is the sum of the sizes of the
-    states' ε-closures. The result can be quadratic; beyond `max_arcs` it raises SizeLimitError.
+    states' ε-closures. The result can be quadratic; beyond `max_size` it raises SizeLimitError.
     """
     semiring = common_semiring("remove_epsilon", fst)
-    max_arcs = check_limit(max_arcs, "max_arcs")
+    max_size = check_limit(max_size, "max_size")
     fst = trim(fst)
     silent = _is_silent(fst)
     if not silent.any():
@@ -34,7 +33,7 @@ def remove_epsilon(fst: Fst, *, max_arcs: int = MAX_ARCS) -> Fst:
     kept[fst._targets[~silent]] = kept[fst._start] = True
     graph = keep_arcs(fst, silent)
     if not graph.is_acyclic:
-        fst = _open_cycles(fst, graph, kept, max_arcs)
+        fst = _open_cycles(fst, graph, kept, max_size)
         silent = _is_silent(fst)
         graph = keep_arcs(fst, silent)
     labelled = np.flatnonzero(~silent)
@@ -52,7 +51,7 @@ def remove_epsilon(fst: Fst, *, max_arcs: int = MAX_ARCS) -> Fst:
         done = 0
         while done < len(roots):
             done = _walk(semiring, *arrays, roots, done, semiring.zero, semiring.one)
-            _check_size(offsets[done], max_arcs)
+            _check_size(offsets[done], max_size)
 
     walk_closures(np.empty(0, np.int64), semiring.zeros(0))  # with no room, it only counts
     arcs, weights = np.empty(offsets[-1], np.int64), np.empty(offsets[-1], semiring.dtype)
@@ -76,12 +75,12 @@ def _is_silent(fst: Fst) -> np.ndarray:
     return (fst._ilabels == EPSILON_ID) & (fst._olabels == EPSILON_ID)
 
 
-def _check_size(arcs: int, max_arcs: int) -> None:
-    if arcs > max_arcs:
-        raise SizeLimitError(f"ε-removal needs more than {max_arcs:,} arcs; raise max_arcs")
+def _check_size(arcs: int, max_size: int) -> None:
+    if arcs > max_size:
+        raise SizeLimitError(f"ε-removal needs more than {max_size:,} arcs; raise max_size")
 
 
-def _open_cycles(fst: Fst, graph: Fst, kept: np.ndarray, max_arcs: int) -> Fst:
+def _open_cycles(fst: Fst, graph: Fst, kept: np.ndarray, max_size: int) -> Fst:
     """An equivalent machine without ε-cycles, given the ε arcs as `graph`.
 
     Each state on a cycle hands its exits and final weight to a new copy of itself. It gets an
@@ -102,7 +101,7 @@ def _open_cycles(fst: Fst, graph: Fst, kept: np.ndarray, max_arcs: int) -> Fst:
     entries = np.flatnonzero(entered & cyclic)
     bounds, order = group_by(component[entries], count)
     entries, entry_counts = entries[order], np.diff(bounds)
-    _check_size(int(entry_counts @ np.bincount(component[exits], minlength=count)), max_arcs)
+    _check_size(int(entry_counts @ np.bincount(component[exits], minlength=count)), max_size)
     parts = [(copies[sources[~inner]], fst._targets[~inner], fst._weights[~inner])]
     cycles, members = keep_arcs(fst, inner), np.arange(states)
     for turn in range(entry_counts.max()):  # one solve serves one entry of every component

@@ -54,7 +54,7 @@ def _is_ambiguous(acceptor: Fst, pattern: str) -> bool:
     """Whether two different paths accept one string: such a pair adds arcs to the square."""
     acceptor = acceptor.trim()
     try:
-        square = compose(acceptor, acceptor, max_arcs=MAX_STEPS)
+        square = compose(acceptor, acceptor, max_size=MAX_STEPS)
     except SizeLimitError:
         raise _too_large(pattern) from None
     return square.trim().num_arcs > acceptor.num_arcs

@@ -9,9 +9,9 @@ from tests.support.machines import (
     random_machine,
     relation,
 )
-from wfst import ANY, EPSILON, LOG, SAME, TROPICAL, Fst, SizeLimitError
-from wfst.algorithms.apply import apply
+from wfst import ANY, EPSILON, LOG, SAME, TROPICAL, Fst, Semiring, SizeLimitError
 from wfst.algorithms.best_strings import best_strings
+from wfst.algorithms.few_paths import outputs_of_few_paths
 
 
 @every_semiring
@@ -57,4 +57,42 @@ def test_refusals():
     with pytest.raises(ValueError, match="expand"):
         Fst.from_arcs([(0, 0, "a", ANY)], finals=[0]).apply("a")
     with pytest.raises(SizeLimitError, match="n="):
-        apply(Fst.from_arcs([(0, 0, "a", s) for s in "xy"], finals=[0]), "a" * 40, max_size=5000)
+        Fst.from_arcs([(0, 0, "a", s) for s in "xy"], finals=[0]).apply("a" * 40, max_size=5000)
+
+
+@every_semiring
+def test_following_few_paths_agrees_with_composing(semiring):
+    followed = 0
+    for seed in range(25):
+        fst = random_machine(seed, semiring, arcs=14, wildcards=0.2)
+        for x in ("", "a", "ba", "zb"):
+            if (found := outputs_of_few_paths(fst, x, 10**7)) is not None:
+                composed = fst.apply(Fst.from_string(x, semiring=semiring))
+                assert_same_relation(dict(found), dict(composed), semiring)
+                assert len(found) == len(composed)
+                followed += len(found)
+    assert followed > 20
+
+
+def test_short_inputs_get_the_same_checks():
+    with pytest.raises(ValueError, match="numbered symbols"):
+        Fst.from_string("a").apply([1])
+    with pytest.raises(ValueError, match="overflows"):
+        Fst.from_arcs([(0, 0, "a", "a", 1e200)], finals=[0]).apply("aa")
+    assert Fst.from_arcs([(0, 1, "a", "b", 0.0)], finals=[1]).apply("a") == []
+    assert Fst.from_string("a").apply([EPSILON, "a"]) == [(("a",), 1.0)]
+    with pytest.raises(SizeLimitError, match="max_size"):
+        Fst.from_string("a" * 50).apply("a" * 50, max_size=20)
+
+
+def test_a_selective_plus_decides_the_order():
+    def shorter(a, b):
+        return b if a is None else a if b is None else min(a, b, key=lambda w: (len(w), w))
+
+    def joined(a, b):
+        return None if None in (a, b) else "".join(sorted(a + b))
+
+    ring = Semiring("shortest", zero=None, one="", plus=shorter, times=joined, selective=True)
+    fst = Fst.from_arcs([(0, 1, "a", "x", "pp"), (0, 1, "a", "y", "q")], finals=[1], semiring=ring)
+    assert fst.apply("a") == [("y", "q"), ("x", "pp")]
+    assert fst.apply("a", n=1) == [("y", "q")]

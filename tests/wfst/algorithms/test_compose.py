@@ -166,16 +166,26 @@ def test_large_products_are_associative(kind):
 
 def test_size_limit_is_exact():
     loops = Fst.from_arcs([(0, 0, "a", "a")] * 40, finals=[0])
-    assert compose(loops, loops, max_arcs=1600).num_arcs == 1600
-    with pytest.raises(wfst.SizeLimitError, match=r"1,599 arcs.*max_arcs"):
-        compose(loops, loops, max_arcs=1599)
+    assert compose(loops, loops, max_size=1600).num_arcs == 1600
+    with pytest.raises(wfst.SizeLimitError, match=r"1,599 arcs.*max_size"):
+        compose(loops, loops, max_size=1599)
 
 
 def test_pairs_name_the_states():
     x = Fst.from_string("ab")
     assert compose(x, x, keep_pairs=True)._state_names == ((0, 0), (1, 1), (2, 2))
     names = compose(LEFT, RIGHT, filter="three_state", keep_pairs=True)._state_names
-    assert names == ((0, 0, 0), (1, 1, 0), (2, 2, 0), (3, 2, 1), (4, 3, 0))
+    assert names == ((0, 0, 0), (1, 1, 0), (2, 2, 0), (3, 2, 2), (4, 3, 0))
+
+
+@pytest.mark.parametrize("pairs", [("a", EPSILON), (EPSILON, "a")])
+def test_filter_states_are_numbered_as_in_the_drawn_filter(pairs):
+    moving, still = Fst.from_arcs([(0, 1, *pairs)], finals=[1]), Fst.from_string("")
+    a, b = (moving, still) if pairs[1] is EPSILON else (still, moving)
+    left = compose(wfst.mark_epsilons(a, "output"), wfst.epsilon_filter(), keep_pairs=True)
+    by_hand = compose(left, wfst.mark_epsilons(b, "input"), keep_pairs=True)
+    built_in = compose(a, b, filter="three_state", keep_pairs=True)
+    assert built_in._state_names == tuple((p, q, f) for (p, f), q in by_hand._state_names)
 
 
 def test_fractions_stay_exact():

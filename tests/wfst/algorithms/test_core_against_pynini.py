@@ -7,33 +7,10 @@ import pytest
 
 import wfst
 from tests.support.machines import random_machine, relation
-from wfst import EPSILON, LOG, TROPICAL, Fst
+from tests.support.pynini_machines import from_pynini, pynini, to_pynini
+from wfst import EPSILON, LOG, TROPICAL
 
-pynini = pytest.importorskip("pynini")
 pytestmark = pytest.mark.parametrize("semiring", [TROPICAL, LOG], ids=repr)
-LABELS = [EPSILON, "a", "b"]
-
-
-def to_pynini(f):
-    peer = pynini.Fst("standard" if f.semiring is TROPICAL else "log64")
-    peer.add_states(f.num_states)
-    peer.set_start(f.start)
-    for source, target, x, y, cost in f.arcs():
-        weight = pynini.Weight(peer.weight_type(), cost)
-        peer.add_arc(source, pynini.Arc(LABELS.index(x), LABELS.index(y), weight, target))
-    for state, cost in f.finals.items():
-        peer.set_final(state, pynini.Weight(peer.weight_type(), cost))
-    return peer
-
-
-def from_pynini(peer, semiring):
-    arcs = [
-        (state, arc.nextstate, LABELS[arc.ilabel], LABELS[arc.olabel], float(arc.weight))
-        for state in peer.states()
-        for arc in peer.arcs(state)
-    ]
-    finals = {state: float(peer.final(state)) for state in peer.states()}
-    return Fst.from_arcs(arcs, start=max(peer.start(), 0), finals=finals, semiring=semiring)
 
 
 # Ours, Pynini's, and whether the two must also have the same size.

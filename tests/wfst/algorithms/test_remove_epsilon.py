@@ -66,6 +66,6 @@ def test_a_certain_loop_diverges_unless_it_is_useless():
 def test_size_limit():
     arcs = [(i, i + 1, label, label) for i in range(100) for label in ("a", EPSILON)]
     f = Fst.from_arcs(arcs, finals=[100])
-    assert remove_epsilon(f, max_arcs=5050).num_arcs == 5050
-    with pytest.raises(wfst.SizeLimitError, match="max_arcs"):
-        remove_epsilon(f, max_arcs=5049)
+    assert remove_epsilon(f, max_size=5050).num_arcs == 5050
+    with pytest.raises(wfst.SizeLimitError, match="max_size"):
+        remove_epsilon(f, max_size=5049)

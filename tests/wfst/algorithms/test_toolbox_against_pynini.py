@@ -7,7 +7,7 @@ import pytest
 
 import wfst
 from tests.support.machines import enumerate_paths, random_machine, relation
-from tests.wfst.algorithms.test_core_against_pynini import LABELS, from_pynini, pynini, to_pynini
+from tests.support.pynini_machines import LABELS, from_pynini, pynini, to_pynini
 from wfst import LOG, TROPICAL
 
 both_semirings = pytest.mark.parametrize("semiring", [TROPICAL, LOG], ids=repr)
