@@ -18,10 +18,11 @@ from typing import Any, Self
 
 _PIECE = 4_000_000  # bytes in one task; Dask warns of more than 10 MB
 _AHEAD = 3  # unfinished or unfetched tasks for each of the cluster's threads
+_CONNECT_SECONDS = 10
 _log = logging.getLogger("rational_kernels")
 
 
-def import_distributed() -> Any:
+def _import_distributed() -> Any:
     try:
         import distributed
     except ImportError:
@@ -29,9 +30,21 @@ def import_distributed() -> Any:
     return distributed
 
 
+def connect(address: str) -> Any:
+    """A client of the scheduler at `address`, for the caller to close."""
+    distributed = _import_distributed()
+    try:
+        return distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise ConnectionError(
+            f"cannot reach a Dask scheduler at {address!r:.100} ({error}); give the address that "
+            "`dask scheduler` prints, such as tcp://host:8786"
+        ) from None
+
+
 class Cluster:
     def __init__(self, client: Any) -> None:
-        self._dask, self.client = import_distributed(), client
+        self._dask, self.client = _import_distributed(), client
         if not isinstance(client, self._dask.Client) or client.asynchronous:
             raise TypeError(
                 "client must be a synchronous distributed.Client, such as "

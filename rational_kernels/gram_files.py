@@ -12,10 +12,11 @@ import numpy as np
 
 from wfst.atomic import atomic_path
 
-from . import progress
+from . import progress, tiles
 from .datasets.dataset import Dataset
 from .datasets.output import RowWriter
 from .execution import Run
+from .feature_map import fit_kernel
 from .inputs.collection import Inputs
 from .kernels.base import Kernel
 
@@ -40,11 +41,21 @@ def write_gram(
     x = Inputs(rows.inputs, rows.ids)
     y = x if columns is None else Inputs(columns.inputs, columns.ids)
     columns = columns or rows
-    kernel._fit(y, None if columns.labels is None else np.array(columns.labels), run)
-    matrix = _matrix_rows(kernel, x, y, run)
+    fit_kernel(kernel, y, None if columns.labels is None else np.array(columns.labels), run)
+    if format == "npy" and path != "-" and (os.path.isfile(path) or not os.path.exists(path)):
+        tiles.write_npy(kernel, x, None if x is y else y, path, run)
+    else:
+        _stream(_matrix_rows(kernel, x, y, run), rows, columns, path, format)
+    _log.info("wrote a %s × %s Gram matrix", f"{len(x):,}", f"{len(y):,}")
+
+
+def _stream(
+    matrix: Iterable[np.ndarray], rows: Dataset, columns: Dataset, path: str, format: str
+) -> None:
+    """Row after row, as text and pipes need."""
     with _opened(path, binary=format == "npy") as stream:
         if format == "npy":
-            header = {"descr": "<f8", "fortran_order": False, "shape": (len(x), len(y))}
+            header = {"descr": "<f8", "fortran_order": False, "shape": (len(rows), len(columns))}
             np.lib.format.write_array_header_1_0(stream, header)
             stream.writelines(row.astype("<f8", copy=False).tobytes() for row in matrix)
         elif format == "tsv":
@@ -52,13 +63,12 @@ def write_gram(
             RowWriter(stream, ["id", *columns.ids]).write(lines)  # type: ignore[arg-type]
         else:
             stream.writelines(_libsvm_lines(matrix, _numeric_labels(rows, columns)))
-    _log.info("wrote a %s × %s Gram matrix", f"{len(x):,}", f"{len(y):,}")
 
 
 def _matrix_rows(kernel: Kernel, x: Inputs, y: Inputs, run: Run) -> Iterator[np.ndarray]:
     """A matrix beyond the memory budget is computed a band of rows at a time."""
     if 8 * len(x) * len(y) <= run.memory:
-        yield from kernel._gram(x, None if x is y else y, run)
+        yield from tiles.gram(kernel, x, None if x is y else y, run)
         return
     run.require(8 * len(y), "one row of the Gram matrix")
     kernel.prepare(y)
@@ -66,7 +76,7 @@ def _matrix_rows(kernel: Kernel, x: Inputs, y: Inputs, run: Run) -> Iterator[np.
     with progress.task("Gram matrix", len(x)) as advance:
         for low in range(0, len(x), step):
             with progress.reporting(None):
-                band = kernel._gram(x[low : low + step], y, run)
+                band = tiles.gram(kernel, x[low : low + step], y, run)
             yield from band
             advance(len(band))
 

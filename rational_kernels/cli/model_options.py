@@ -62,6 +62,13 @@ tuning_options = Bundle(
     ),
 )
 
+
+def _connect(context: click.Context, _: click.Parameter, address: str | None) -> Any:
+    from ..cluster import connect
+
+    return None if address is None else context.with_resource(connect(address))
+
+
 run_options = Bundle(
     "run",
     "Computation",
@@ -78,6 +85,13 @@ run_options = Bundle(
         type=int,
         metavar="N",
         help="Threads; -1 for all cores.  [default: 1]",
+    ),
+    Option(
+        "--scheduler",
+        "client",
+        metavar="ADDRESS",
+        callback=_connect,
+        help="Compute on this Dask cluster, as in tcp://host:8786.",
     ),
 )
 

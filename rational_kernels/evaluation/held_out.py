@@ -9,6 +9,7 @@ from sklearn.base import clone
 from svm import problems, validation
 from svm.training import Design, training_scores
 
+from ..feature_map import fit_kernel
 from ..kernels.base import Kernel
 from ..training import Training
 from .examples import Examples
@@ -32,14 +33,14 @@ class HeldOut:
 
     def __init__(self, model: Any, kernel: Kernel, examples: Examples) -> None:
         model._training_inputs(examples.x)  # checks the parameters
-        self._model, self._examples, self._classes = model, examples, examples.classes
-        self._kernel = kernel.normalized() if model.normalize else kernel
+        self._model, self.examples, self._classes = model, examples, examples.classes
+        self.kernel = kernel
         self._prepared: _Prepared | None = None
         self._learned_on: Split | None = None
 
     def scores(self, split: Split, C: float) -> np.ndarray:
         model, classes, prepared = self._model, self._classes, self._prepare(split)
-        design, y = prepared.design, self._examples.y[prepared.rows]
+        design, y = prepared.design, self.examples.y[prepared.rows]
         weights = np.isin(prepared.rows, split.train) * 1.0
         options = model._solver_options()
         if classes is None:
@@ -56,22 +57,35 @@ class HeldOut:
             return raw[:, 0]
         return problems.class_scores(raw, len(classes), model.multi_class)
 
+    def has_one_gram(self) -> bool:
+        """Whether a single Gram matrix will serve every split."""
+        kernel = self._fitted(np.arange(len(self.examples)))
+        if _has_learned(kernel):
+            return False
+        return self._solver(Training(kernel, self.examples.x, self._model._run())) == "gram"
+
     def _prepare(self, split: Split) -> _Prepared:
         if self._prepared is None or not (self._learned_on is None or self._learned_on is split):
             self._prepared = None  # frees the last design before the next is made
-            model, examples, kernel = self._model, self._examples, clone(self._kernel)
-            kernel._fit(examples.x[split.train], examples.y[split.train], model._run())
+            model, examples, kernel = self._model, self.examples, self._fitted(split.train)
             learns = _has_learned(kernel)
             rows = np.union1d(*split) if learns else np.arange(len(examples))
             x = examples.x if len(rows) == len(examples) else examples.x[rows]
-            count = 1
-            if self._classes is not None:
-                count = problems.problem_count(len(self._classes), model.multi_class)
             training = Training(kernel, x, model._run())
-            solver = training.choose_solver(model.solver, model.loss, count)
-            self._prepared = _Prepared(training.design(solver, model.loss), rows)
+            self._prepared = _Prepared(training.design(self._solver(training), model.loss), rows)
             self._learned_on = split if learns else None
         return self._prepared
+
+    def _fitted(self, rows: np.ndarray) -> Kernel:
+        kernel: Kernel = clone(self.kernel.normalized() if self._model.normalize else self.kernel)
+        fit_kernel(kernel, self.examples.x[rows], self.examples.y[rows], self._model._run())
+        return kernel
+
+    def _solver(self, training: Training) -> str:
+        model, count = self._model, 1
+        if self._classes is not None:
+            count = problems.problem_count(len(self._classes), model.multi_class)
+        return training.choose_solver(model.solver, model.loss, count)
 
 
 def _has_learned(kernel: Kernel) -> bool:

@@ -2,12 +2,12 @@
 
 import warnings
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
 
-from .. import progress
 from ..kernels.base import Kernel
 from ..spec import format_specs
 from .examples import Examples
@@ -17,6 +17,7 @@ from .metrics import measure, metrics_for
 from .outcome import Outcome, class_names, model_scores
 from .rejection import rejection_curve
 from .splits import Split, make_folds
+from .trials import run_trials
 from .tuning import Tuning, tune
 
 
@@ -105,11 +106,8 @@ def cross_validate(
     parts: list[Any] = []
     if tuning is None:
         facts |= {"kernel": format_specs(model.kernel), "C": model.C}
-        held_out = HeldOut(model, model.kernel, examples)
-        with progress.task("Cross-validating", len(splits)) as advance:
-            for split in splits:
-                parts.append(held_out.scores(split, model.C))
-                advance(1)
+        trials = [partial(HeldOut.scores, split=split, C=model.C) for split in splits]
+        parts = list(run_trials(trials, model, [model.kernel], examples, "Cross-validating"))
     else:
         choices = tune(model, examples, tuning, splits)
         facts["tuned"] = [choice.summary() for choice in choices]

@@ -4,11 +4,11 @@ import logging
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import progress
 from ..kernels.base import Kernel
 from ..spec import format_specs
 from .examples import Examples
@@ -17,6 +17,7 @@ from .held_out import HeldOut
 from .metrics import metrics_for
 from .outcome import Outcome
 from .splits import Split, make_folds, most_folds
+from .trials import run_trials
 
 INNER_FOLDS = 3
 _log = logging.getLogger("rational_kernels")
@@ -51,24 +52,31 @@ def tune(model: Any, examples: Examples, tuning: Tuning, splits: Sequence[Split]
     splits, their inner folds and every C.
     """
     metric = _metric(model, examples, tuning.metric)
-    inner = [_inner_folds(examples, split.train, tuning.seed) for split in splits]
+    trials = [
+        partial(_try, split, _inner_folds(examples, split.train, tuning.seed), tuning, metric)
+        for split in splits
+    ]
     best: dict[int, Choice] = {}
-    with progress.task("Tuning", len(tuning.grid.kernels) * len(splits)) as advance:
-        for kernel in tuning.grid.kernels:
-            held_out = HeldOut(model, kernel, examples)
-            for number, (split, folds) in enumerate(zip(splits, inner, strict=True)):
-                outcomes = _outcomes(held_out, examples, folds, tuning)
-                choices = [_judge(kernel, C, metric, outcome) for C, outcome in outcomes]
-                choice = max(choices, key=lambda choice: choice.merit)
-                if len(splits) == 1:
-                    _log.info("tried %s", _described(choice))
-                if number not in best or choice.merit > best[number].merit:
-                    scores = held_out.scores(split, choice.C) if len(split.test) else None
-                    best[number] = choice._replace(scores=scores)
-                advance(1)
+    choices = run_trials(trials, model, tuning.grid.kernels, examples, "Tuning")
+    for place, choice in enumerate(choices):
+        number = place % len(splits)
+        if len(splits) == 1:
+            _log.info("tried %s", _described(choice))
+        if number not in best or choice.merit > best[number].merit:
+            best[number] = choice
     for number, choice in best.items():
         _log.info("%schose %s", f"fold {number + 1} " * (len(splits) > 1), _described(choice))
     return list(best.values())
+
+
+def _try(
+    split: Split, folds: list[Split], tuning: Tuning, metric: str, held_out: HeldOut
+) -> Choice:
+    """The best C for one kernel and one split."""
+    outcomes = _outcomes(held_out, folds, tuning)
+    choices = [_judge(held_out.kernel, C, metric, outcome) for C, outcome in outcomes]
+    choice = max(choices, key=lambda choice: choice.merit)
+    return choice._replace(scores=held_out.scores(split, choice.C) if len(split.test) else None)
 
 
 def _metric(model: Any, examples: Examples, asked: str | None) -> str:
@@ -86,9 +94,8 @@ def _inner_folds(examples: Examples, rows: np.ndarray, seed: int) -> list[Split]
     return [Split(rows[fold.train], rows[fold.test]) for fold in folds]
 
 
-def _outcomes(
-    held_out: HeldOut, examples: Examples, folds: list[Split], tuning: Tuning
-) -> list[tuple[float, Outcome]]:
+def _outcomes(held_out: HeldOut, folds: list[Split], tuning: Tuning) -> list[tuple[float, Outcome]]:
+    examples = held_out.examples
     costs, classes = tuning.grid.costs, examples.classes
     scores = [[held_out.scores(fold, C) for C in costs] for fold in folds]
     truth = np.concatenate([examples.y[fold.test] for fold in folds])

@@ -3,6 +3,7 @@
 import os
 import pickle
 import signal
+import socket
 import sys
 import time
 import warnings
@@ -18,7 +19,9 @@ from sklearn.pipeline import make_pipeline
 import rational_kernels as rk
 from rational_kernels import cluster, progress
 from rational_kernels.inputs.collection import Inputs
-from tests.support.scale import dna, loopback_client
+from tests.support.command_line import run_rk, write_dna  # noqa: F401
+from tests.support.loopback import loopback_client
+from tests.support.scenarios import dna
 from wfst import Fst, SizeLimitError
 
 distributed = pytest.importorskip("distributed")
@@ -225,6 +228,49 @@ def test_a_killed_worker_loses_nothing(client, work):
         result = work(client)
     assert killed[0] not in client.nthreads()
     assert_close(result, work(None))
+
+
+@pytest.mark.parametrize(
+    "options, task",
+    [
+        ("-k ngram:n=3 --solver linear", "trial"),
+        ("-k ngram:n=3,idf=true", "trial"),
+        ("-k ngram:n=3 --grid n=2,3 --grid C=1,10", "trial"),
+        ("-k ngram:n=3", "tile"),
+    ],
+)
+def test_folds(client, run_rk, options, task):  # noqa: F811
+    write_dna("a.tsv", 90, classes=3)
+    here = run_rk(f"evaluate a.tsv {options} --json")
+    with tasks_of(client) as tasks:
+        there = run_rk(f"evaluate a.tsv {options} --json --scheduler", client.scheduler.address)
+    assert tasks[task] >= 5
+    for name in here.json.keys() - {"rejection"}:  # whose thresholds are scores, equal to rounding
+        assert there.json[name] == here.json[name]
+
+
+def test_train_predict_and_gram_commands(client, run_rk):  # noqa: F811
+    sequences, _ = write_dna("a.tsv", 90)
+    scheduler = f"--scheduler {client.scheduler.address}"
+    with tasks_of(client) as tasks:
+        run_rk(f"train a.tsv -k ngram:n=3,idf=true --solver linear -o there.rk {scheduler}")
+        there = run_rk(f"predict there.rk a.tsv {scheduler}")
+        run_rk(f"gram a.tsv -k ngram:n=3 -o k.npy {scheduler}")
+        run_rk(f"gram a.tsv -k ngram:n=3 -o k.tsv --memory 60KB {scheduler}")
+    assert all(tasks[name] for name in ("support_sizes", "rows", "scores", "tile"))
+    run_rk("train a.tsv -k ngram:n=3,idf=true --solver linear -o here.rk")
+    assert there.out == run_rk("predict here.rk a.tsv").out
+    for matrix in (np.load("k.npy"), np.loadtxt("k.tsv", skiprows=1, usecols=range(1, 91))):
+        assert_close(matrix, rk.NGram(3).gram(sequences))
+
+
+def test_an_absent_scheduler_is_one_line(run_rk, monkeypatch):  # noqa: F811
+    monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 0.2)
+    with socket.socket() as ours:  # bound but not listening, so that it is nobody else's
+        ours.bind(("127.0.0.1", 0))
+        for address in (f"tcp://127.0.0.1:{ours.getsockname()[1]}", "nonsense://"):
+            error = run_rk("gram a.tsv --scheduler", address, status=2).err
+            assert error.count("\n") == 1 and "cannot reach a Dask scheduler" in error
 
 
 def test_a_wrong_or_closed_client_is_refused(client):

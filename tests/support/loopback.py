@@ -1,13 +1,6 @@
-"""Simulated inputs, and a Dask cluster of real processes on loopback."""
+"""A Dask cluster of real processes on loopback."""
 
 from contextlib import contextmanager
-
-import numpy as np
-
-
-def dna(count, length, seed=0):
-    letters = np.random.default_rng(seed).integers(0, 4, (count, length), np.uint8)
-    return [row.tobytes().decode() for row in np.frombuffer(b"ACGT", np.uint8)[letters]]
 
 
 @contextmanager
