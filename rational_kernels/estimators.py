@@ -36,7 +36,7 @@ class SequenceEstimator(HasClient, BaseEstimator):
 
     kernel: any kernel. None picks one that suits the kind of input; `kernel_` is the one used.
     C: the cost of a training error.
-    normalize: train on the normalised kernel.
+    normalize: train on the normalised kernel. A plain sum of normalised kernels is left as it is.
     solver: "gram" (SMO on the whole matrix), "cache" (SMO on cached rows), "linear" (coordinate
         descent on the features) or "auto"; `solver_` is the one used.
     loss: "hinge", or "squared_hinge", which takes the linear solver.
@@ -94,7 +94,7 @@ class SequenceEstimator(HasClient, BaseEstimator):
         """`solve(design, **options)` solves `count` problems."""
         run, kernel = self._run(), default_kernel(x) if self.kernel is None else self.kernel
         check_kernel("kernel", kernel)
-        kernel = clone(kernel).normalized() if self.normalize else clone(kernel)
+        kernel = clone(kernel._normalized_for_training() if self.normalize else kernel)
         fit_kernel(kernel, x, y, run)
         training = Training(kernel, x, run)
         solver = training.choose_solver(self.solver, self.loss, count)

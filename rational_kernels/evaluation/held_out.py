@@ -77,7 +77,9 @@ class HeldOut:
         return self._prepared
 
     def _fitted(self, rows: np.ndarray) -> Kernel:
-        kernel: Kernel = clone(self.kernel.normalized() if self._model.normalize else self.kernel)
+        kernel: Kernel = clone(
+            self.kernel._normalized_for_training() if self._model.normalize else self.kernel
+        )
         fit_kernel(kernel, self.examples.x[rows], self.examples.y[rows], self._model._run())
         return kernel
 

@@ -119,7 +119,7 @@ def cross_validate(
     ]
     order = np.argsort(np.concatenate([split.test for split in splits]))
     outcome = Outcome(examples.y, np.concatenate(parts)[order], classes, positive_label)
-    kernel = model.kernel.normalized() if model.normalize else model.kernel
+    kernel = model.kernel._normalized_for_training() if model.normalize else model.kernel
     return Evaluation(examples, outcome, kernel, len(examples), facts | {"n_test_in_train": leaks})
 
 

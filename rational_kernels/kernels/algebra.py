@@ -119,6 +119,11 @@ class Sum(Combination):
     def _weights(self) -> list[float]:
         return [1.0] * len(self.kernels) if self.weights is None else [*map(float, self.weights)]
 
+    def _normalized_for_training(self) -> Kernel:
+        """Normalised terms already make every input count alike."""
+        ready = all(isinstance(kernel, Normalized) for kernel in self._parts())
+        return self if ready and self.weights is None else self.normalized()
+
     def _validate(self) -> None:
         super()._validate()
         if self.weights is not None:
@@ -177,6 +182,11 @@ class Normalized(Kernel):
 
     def _validate(self) -> None:
         check_kernel("kernel", self.kernel)
+        if not self.kernel._has_norms:
+            raise ValueError(
+                f"this {self.kernel._name} kernel is not known to be positive definite and its "
+                "K(x, x) need not be positive, so it cannot be normalised; use normalize=False"
+            )
 
     def _parts(self) -> list[Kernel]:
         return [self.kernel]

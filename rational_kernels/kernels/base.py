@@ -93,11 +93,6 @@ class Kernel(BaseEstimator):
         """K(x, y) / √(K(x, x) K(y, y)), and 0 where either of those is 0."""
         from .algebra import Normalized
 
-        if not self._has_norms:
-            raise ValueError(
-                f"this {self._name} kernel is not known to be positive definite and its K(x, x) "
-                "need not be positive, so it cannot be normalised; use normalize=False"
-            )
         return Normalized(self)
 
     def set_params(self, **params: Any) -> Self:
@@ -145,6 +140,9 @@ class Kernel(BaseEstimator):
     def _has_norms(self) -> bool:
         """False where K(x, x) may well be 0 beside other values, which normalising would erase."""
         return all(part._has_norms for part in self._parts())
+
+    def _normalized_for_training(self) -> Kernel:
+        return self.normalized()
 
     def _validate(self) -> None:
         """Raise if a parameter is out of range."""

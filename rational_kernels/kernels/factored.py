@@ -17,7 +17,10 @@ from ..execution import Run
 from ..feature_space import FeatureTable
 from ..inputs.collection import Inputs, as_inputs
 from ..routes import choice, features, reference
-from ..routes.walk import Columns, walk
+from ..routes.feature_costs import Cost
+from ..routes.pairwise import matrices
+from ..routes.trie_walk import Columns
+from ..routes.walk import walk
 from .sequence import SequenceKernel
 
 RESCALINGS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
@@ -91,7 +94,7 @@ class FactoredKernel(SequenceKernel):
             case "features":
                 return features.gram(self._columns, first, second, run)
             case "pairwise":
-                return choice.pairwise_gram(machine, first, second, run)
+                return matrices.gram(machine, first, second, run, squared=True)
         return reference.gram(machine, machine.inverse(), first, second, symmetric=True)
 
     def _diagonal(self, x: Inputs, run: Run) -> np.ndarray:
@@ -101,7 +104,7 @@ class FactoredKernel(SequenceKernel):
                 case "features":
                     return features.diagonal(self._columns, batch, run)
                 case "pairwise":
-                    return choice.pairwise_diagonal(machine, batch, run)
+                    return matrices.diagonal(machine, batch, run, squared=True)
             return reference.diagonal(machine, machine.inverse(), batch)
 
         key = ("diagonal", run.route, self._identity)
@@ -127,7 +130,7 @@ class FactoredKernel(SequenceKernel):
                 values = values * np.repeat(self.idf_.at(block.space), np.diff(block.offsets))
             yield block._replace(values=values)
 
-    def _feature_cost(self, x: Inputs, *, forced: bool = False) -> features.Cost | None:
+    def _feature_cost(self, x: Inputs, *, forced: bool = False) -> Cost | None:
         """What extracting the features takes, or None if another route is the better one."""
         only_route = forced or not self._is_rational
         return x.cached(

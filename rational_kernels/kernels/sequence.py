@@ -43,6 +43,9 @@ class SequenceKernel(Kernel):
         """Check the kernel's own parameters and make its transducer."""
         raise NotImplementedError
 
+    def _restrict(self, machine: Fst, letters: tuple[str, ...]) -> Fst:
+        return restrict_to_letters(machine, letters)
+
     def _validate(self) -> None:
         check_choice("tokens", self.tokens, TOKENISATIONS)
         check_flag("lowercase", self.lowercase)
@@ -67,7 +70,7 @@ class SequenceKernel(Kernel):
                 raise TypeError(f"expected a transducer (a wfst.Fst), got {machine!r:.60}")
             machine = machine.to_semiring(REAL)
             if (alphabet := self._alphabet) is not None:
-                machine = restrict_to_letters(machine, alphabet.letters)
+                machine = self._restrict(machine, alphabet.letters)
             self.__dict__["_built"] = machine
         built: Fst = self.__dict__["_built"]
         return built

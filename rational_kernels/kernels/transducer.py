@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from wfst import REAL, SAME, Fst
+from wfst import SAME, Fst
 from wfst.batch import Batch
 
 from ..checks import check_flag
@@ -38,14 +38,9 @@ class DirectKernel(SequenceKernel):
         check_flag("log", self.log)
         super()._validate()
 
-    @property
-    def _machine(self) -> Fst:
+    def _restrict(self, machine: Fst, letters: tuple[str, ...]) -> Fst:
         """Both sides of U are inputs, so ANY stays any symbol on either; only SAME is narrowed."""
-        if "_built" not in self.__dict__:
-            machine, alphabet = self._build().to_semiring(REAL), self._alphabet
-            self.__dict__["_built"] = _copy_only(machine, alphabet.letters) if alphabet else machine
-        built: Fst = self.__dict__["_built"]
-        return built
+        return _copy_only(machine, letters)
 
     def _batches(self, x: Inputs, y: Inputs | None) -> tuple[Batch, Batch | None]:
         batches = super()._batches(x, y)

@@ -4,17 +4,14 @@ Costs are seconds on one core, worked out from counts alone: nothing is timed an
 on what ran before, so the same job always takes the same route.
 """
 
-import numpy as np
-
 from wfst import Fst
 from wfst.batch import Batch
 
-from ..execution import Run
-from . import feature_costs, features
-from .pairwise import costs, matrices
+from . import feature_costs
+from .pairwise import costs
 from .pairwise.recurrence import recurrence_for
 from .plan import InfiniteFeaturesError, analyse
-from .walk import outputs_of_cyclic_inputs
+from .token_walk import outputs_of_cyclic_inputs
 
 _SQUARING_ARC = 2e-5  # for each arc of T
 _SAMPLING_SHARE = 0.05  # of the pairwise route's cost
@@ -52,19 +49,11 @@ def choose_direct(transducer: Fst, x: Batch, y: Batch | None, route: str) -> str
     return "pairwise" if _has_recurrence(transducer, batches, squared=False) else "reference"
 
 
-def feature_cost(transducer: Fst, batch: Batch, *, only_route: bool) -> features.Cost | None:
+def feature_cost(transducer: Fst, batch: Batch, *, only_route: bool) -> feature_costs.Cost | None:
     """What the features of a training set take, or None if a model is better off without them."""
     if only_route or choose(transducer, batch, None, "auto", diagonal=False) == "features":
-        return features.estimate(transducer, batch)
+        return feature_costs.sample(transducer, [batch])
     return None
-
-
-def pairwise_gram(transducer: Fst, x: Batch, y: Batch | None, run: Run) -> np.ndarray:
-    return matrices.gram(transducer, x, y, run, squared=True)
-
-
-def pairwise_diagonal(transducer: Fst, x: Batch, run: Run) -> np.ndarray:
-    return matrices.diagonal(transducer, x, run, squared=True)
 
 
 def _has_features(transducer: Fst, batches: list[Batch]) -> bool:

@@ -2,15 +2,16 @@
 
 import functools
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from wfst import Fst, SizeLimitError
 from wfst.algorithms.structure import topological_order
-from wfst.batch import Batch, running_total
+from wfst.algorithms.trim import keep_arcs
+from wfst.batch import Batch
 from wfst.symbols import EPSILON_ID, FIRST_SYMBOL_ID, SAME_ID
 
-from .features import Cost
 from .plan import analyse
 from .product import DENSE_COST
 from .walk import MAX_FEATURES_PER_INPUT, walk
@@ -19,6 +20,14 @@ from .walk import MAX_FEATURES_PER_INPUT, walk
 SET_UP = 6e-4
 _STEP, _NONZERO, _PRODUCT = 9e-9, 3e-8, 1e-9
 _MOST_STEPS, _MOST_INPUTS = 4e6, 48  # of a sample
+
+
+class Cost(NamedTuple):
+    """Estimates for whole batches."""
+
+    steps: float  # of the walk
+    nonzeros: float  # of Φ
+    products_per_pair: float  # for one Gram entry, in multiply-adds through the inverted index
 
 
 def seconds(cost: Cost | None, entries: float) -> float:
@@ -42,7 +51,7 @@ def bound(transducer: Fst, batches: list[Batch]) -> Cost | None:
     return Cost(steps * symbols, nonzeros, DENSE_COST * nonzeros / max(inputs, 1))
 
 
-def sample(transducer: Fst, batches: list[Batch], allowance: float) -> Cost | None:
+def sample(transducer: Fst, batches: list[Batch], allowance: float = math.inf) -> Cost | None:
     """Extrapolated from a walk of about `allowance` seconds; None if features are too many."""
     inputs = sum(map(len, batches))
     share = min(1 / 8, _MOST_INPUTS / inputs)
@@ -88,8 +97,8 @@ def _path_counts(transducer: Fst, letters: int) -> tuple[float, float, float] | 
     if fst.num_states == 0:
         return 0, 0, 0
     kept = (sources != fst._targets) | (fst._olabels != EPSILON_ID)
-    offsets, targets = running_total(kept)[fst._offsets], fst._targets[kept]
-    order = topological_order(fst._replace(offsets=offsets, targets=targets))
+    onward = keep_arcs(fst, kept)
+    offsets, targets, order = onward._offsets, onward._targets, topological_order(onward)
     if order is None:
         return None
     labels, spellings = fst._ilabels[kept], np.where(fst._olabels[kept] == SAME_ID, letters, 1)

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 import numpy as np
 import scipy.sparse
 
-from wfst import Fst
 from wfst.batch import Batch, gather_ranges, running_total
 from wfst.jit import jit
 
@@ -16,12 +15,11 @@ from .. import progress
 from ..execution import Run, spans
 from ..feature_space import FeatureSpace, FeatureTable
 from . import product
-from .walk import BLOCK_SIZE, Columns, walk
+from .trie_walk import Columns
+from .walk import BLOCK_SIZE
 
 CHUNK_STATES = 2**20  # inputs are walked about this many symbols at a time, to stay in cache
 BYTES_PER_NONZERO = 12
-_SAMPLE_INPUTS = 48
-_SAMPLE_STEPS = 1_000_000
 
 Result = TypeVar("Result")
 
@@ -33,14 +31,6 @@ class ColumnSource(Protocol):
 class Features(NamedTuple):
     space: FeatureSpace
     matrix: scipy.sparse.csr_array
-
-
-class Cost(NamedTuple):
-    """Estimates for a whole batch."""
-
-    steps: float  # of the walk
-    nonzeros: float  # of Φ
-    products_per_pair: float  # for one Gram entry, in multiply-adds through the inverted index
 
 
 def gram(source: ColumnSource, x: Batch, y: Batch | None, run: Run) -> np.ndarray:
@@ -149,24 +139,6 @@ def score(
 
     sums, squares = zip(*_by_chunk(scores, source, batch, run), strict=True)
     return np.concatenate(sums), check_range(np.concatenate(squares))
-
-
-def estimate(transducer: Fst, batch: Batch) -> Cost:
-    """Extrapolated from a bounded walk over evenly spaced inputs."""
-    count = min(len(batch), _SAMPLE_INPUTS)
-    sample = batch.take(np.linspace(0, len(batch) - 1, count).astype(np.int64))
-    steps = nonzeros = 0
-    done = products = 0.0
-    for block in walk(transducer, sample, _SAMPLE_STEPS // 16):
-        sizes = np.diff(block.offsets)
-        shared = sizes * (sizes - 1) / (count * (count - 1)) if count > 1 else sizes * 1.0
-        products += np.minimum(shared, product.DENSE_COST).sum()
-        steps, nonzeros, done = steps + block.steps, nonzeros + len(block.rows), done + block.share
-        if steps > _SAMPLE_STEPS:
-            break
-    done = max(done, 1e-30)
-    growth = batch.num_states / max(sample.num_states, 1) / done
-    return Cost(steps * growth, nonzeros * growth, products / done)
 
 
 class StoredFeatures:

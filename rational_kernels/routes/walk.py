@@ -10,11 +10,9 @@ from wfst import Fst, SizeLimitError
 from wfst.batch import Batch
 
 from .plan import analyse
-from .token_walk import TokenWalk, outputs_of_cyclic_inputs
+from .token_walk import TokenWalk
 from .trie_walk import Columns
 from .window_walk import WindowWalk
-
-__all__ = ["Columns", "outputs_of_cyclic_inputs", "walk"]
 
 BLOCK_SIZE = 2**20  # non-zeros
 MAX_FEATURES_PER_INPUT = 20_000_000

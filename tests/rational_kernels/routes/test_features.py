@@ -8,8 +8,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 import rational_kernels as rk
 import wfst
 from rational_kernels.inputs.collection import Inputs
+from rational_kernels.routes import feature_costs, walk
 from rational_kernels.routes import features as route
-from rational_kernels.routes import walk
 from rational_kernels.routes.plan import analyse
 from rational_kernels.routes.window_walk import WindowWalk
 from tests.support.features import dot_products, features, ngrams, random_strings
@@ -205,6 +205,6 @@ def test_a_transducer_that_accepts_nothing_gives_zeros():
 
 def test_the_estimate_is_near_the_true_size():
     kernel, strings = rk.NGram((1, 4)), random_strings(3, 2000, 60, "abcdefgh")
-    estimate = route.estimate(kernel.transducer, kernel._batch(Inputs(strings)))
+    estimate = feature_costs.sample(kernel.transducer, [kernel._batch(Inputs(strings))])
     actual = rk.SequenceVectorizer(kernel).fit_transform(strings).nnz
     assert math.isclose(estimate.nonzeros, actual, rel_tol=0.2)
