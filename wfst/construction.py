@@ -63,7 +63,7 @@ def fields_from_arrays(
     outputs: Any,
     weights: Any,
     labels: Iterable[Label],
-    start: int,
+    start: int | None,
     finals: Finals,
     semiring: Semiring,
 ) -> Fields:
@@ -72,7 +72,9 @@ def fields_from_arrays(
     return _with_finals(sources, targets, ilabels, olabels, weights, finals, start, table, semiring)
 
 
-def fields_from_arcs(arcs: Iterable[Any], start: int, finals: Finals, semiring: Semiring) -> Fields:
+def fields_from_arcs(
+    arcs: Iterable[Any], start: int | None, finals: Finals, semiring: Semiring
+) -> Fields:
     check_is_semiring(semiring)
     rows = []
     for arc in arcs:
@@ -148,13 +150,17 @@ def _with_finals(
     olabels: np.ndarray,
     weights: Any,
     finals: Finals,
-    start: int,
+    start: int | None,
     table: SymbolTable,
     semiring: Semiring,
 ) -> Fields:
     check_is_semiring(semiring)
     if not isinstance(finals, Iterable):
         raise TypeError(f"finals must be {{state: weight}} or a list of states, not {finals!r}")
+    if start is None:
+        if np.size(sources) or list(finals):
+            raise ValueError("start=None is only for the machine with no arcs and no final states")
+        return fields_from_ids([], [], [], [], [], [], -1, table, semiring)
     named = [indices(s, MAX_STATES, "state") for s in (sources, targets, list(finals), [start])]
     sources, targets, final_states, _ = named
     states = 1 + max(int(column.max(initial=0)) for column in named)

@@ -50,7 +50,12 @@ class Fst:
 
     @classmethod
     def from_arcs(
-        cls, arcs: Iterable[Any], *, start: int = 0, finals: Finals, semiring: Semiring = REAL
+        cls,
+        arcs: Iterable[Any],
+        *,
+        start: int | None = 0,
+        finals: Finals,
+        semiring: Semiring = REAL,
     ) -> Fst:
         """A machine of (source, target, input, output[, weight]) arcs; states count from 0.
 
@@ -73,7 +78,7 @@ class Fst:
         weights: Any = None,
         *,
         labels: Iterable[Label],
-        start: int = 0,
+        start: int | None = 0,
         finals: Finals,
         semiring: Semiring = REAL,
     ) -> Fst:

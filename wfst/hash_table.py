@@ -7,6 +7,8 @@ A table is an int64 array of (key, value) rows. The caller keeps it at most half
         table[slot, 0], table[slot, 1] = key, value
 """
 
+from typing import Any
+
 import numpy as np
 
 from .jit import jit
@@ -29,12 +31,18 @@ def grown_table(table: np.ndarray, entries: int) -> np.ndarray:
 
 
 @jit(forceinline=True)
+def scrambled(key: int) -> Any:
+    """A 32-bit hash, as a uint64, that every bit of `key` affects."""
+    mixed = np.uint64(key) * np.uint64(0x9E3779B97F4A7C15)
+    mixed = (mixed ^ (mixed >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
+    return mixed >> np.uint64(32)
+
+
+@jit(forceinline=True)
 def find_slot(table: np.ndarray, key: int) -> int:
     """The row that holds `key`, or the empty row where it belongs."""
     mask = len(table) - 1
-    mixed = np.uint64(key) * np.uint64(0x9E3779B97F4A7C15)
-    mixed = (mixed ^ (mixed >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
-    slot = np.int64(mixed >> np.uint64(32)) & mask
+    slot = np.int64(scrambled(key)) & mask
     while table[slot, 0] != key and table[slot, 0] != EMPTY:
         slot = (slot + 1) & mask
     return slot  # type: ignore[return-value]

@@ -176,7 +176,10 @@ def _as_floats(weights: Iterable[Any], name: str) -> np.ndarray:
     for weight in dict(zip(map(type, given), given, strict=True)).values():
         if isinstance(weight, str | complex | np.ndarray) or not hasattr(weight, "__float__"):
             raise TypeError(f"a weight of the {name} semiring must be a number, not {weight!r}")
-    return np.array(given, float)
+    try:
+        return np.array(given, float)
+    except OverflowError:
+        raise ValueError(f"a weight is too large for the float64 of the {name} semiring") from None
 
 
 def _undefined(a: float, b: float = 0.0) -> float:

@@ -118,3 +118,15 @@ def test_bad_arcs_are_named(arc, message):
 def test_other_mistakes_are_named(build, message):
     with pytest.raises((ValueError, TypeError), match=message):
         build()
+
+
+def test_the_empty_machine_is_rebuilt_from_its_parts():
+    empty = Fst.from_arcs([], finals=[]).trim()
+    assert Fst.from_arcs(empty.arcs(), start=empty.start, finals=empty.finals) == empty
+    with pytest.raises(ValueError, match="start=None"):
+        Fst.from_arcs([(0, 1, "a", "a")], start=None, finals=[1])
+
+
+def test_a_weight_beyond_float64_is_refused():
+    with pytest.raises(ValueError, match="too large"):
+        Fst.from_arcs([(0, 1, "a", "a", 10**400)], finals=[1])

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ..allocation import enlarged
 from ..hash_table import EMPTY, find_slot, grown_table, new_table
 from ..jit import jit
 from ..symbols import EPSILON_ID
@@ -17,9 +18,7 @@ def grown(array: np.ndarray, rows: int) -> np.ndarray:
     """`array`, or a copy at least twice as long, with at least `rows` rows."""
     if rows <= len(array):
         return array
-    larger = np.empty((max(rows, 2 * len(array)), *array.shape[1:]), array.dtype)
-    larger[: len(array)] = array
-    return larger
+    return enlarged(max(rows, 2 * len(array)), array)[0]
 
 
 class Trie:

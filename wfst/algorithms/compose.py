@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from ..allocation import INT32, new_arcs, new_columns
 from ..construction import MAX_SIZE, check_limit
 from ..fst import Fst
 from ..jit import jit
@@ -28,6 +29,8 @@ def compose(
 ) -> Fst:
     """The trimmed composition of two machines of one commutative semiring; also `a @ b`.
 
+    Trimming goes by structure alone: `trim` also drops arcs of weight zero.
+
     Either ε-filter keeps one path per pair of paths. `filter=None` keeps every interleaving of
     ε moves, which overcounts unless ⊕ is idempotent. With `keep_pairs`, diagrams name each state
     (p, q), or (p, q, filter state) if the filter ever leaves its state 0.
@@ -37,7 +40,7 @@ def compose(
     """
     semiring = common_semiring("composition", a, b)
     semiring.require("commutative", "composition")
-    if filter not in _FILTERS:
+    if filter not in tuple(_FILTERS):
         raise ValueError(f"filter must be 'two_state', 'three_state' or None, not {filter!r}")
     max_size = check_limit(max_size, "max_size")
     # The larger machine keeps its ids, and with them its sorted arcs.
@@ -59,19 +62,13 @@ def compose(
     if not live[0]:
         return Fst._empty(table, semiring)
     states, arcs = _number_live(*graph, live, numbers)
-    if semiring.dtype.kind == "f" and 2 * arcs > len(moves) > 1000:
+    if semiring.dtype.kind == "f" and moves.flags.owndata and 2 * arcs > len(moves) > 1000:
         # Fresh memory costs as much as the work, and `_fill` never writes ahead of its reading.
-        targets, weights = graph[1][:arcs], moves.view(float)[:arcs, 0]
+        ilabels, olabels = new_columns(arcs, INT32, INT32)
+        columns = (ilabels, olabels, graph[1][:arcs], moves.view(float)[:arcs, 0])
     else:
-        targets, weights = np.empty(arcs, np.int32), np.empty(arcs, semiring.dtype)
-    labels = np.empty(arcs, np.int32), np.empty(arcs, np.int32)
-    arrays = (
-        np.empty(states + 1, np.int64),
-        *labels,
-        targets,
-        weights,
-        np.empty(states, semiring.dtype),
-    )
+        columns = new_arcs(arcs, semiring.dtype)
+    arrays = (np.empty(states + 1, np.int64), *columns, np.empty(states, semiring.dtype))
     status = _fill(semiring, left, right, keys, *graph, moves, numbers, *arrays)
     if status & _SUMS_A_WILDCARD:
         check_alphabet_free_sum("composing an ANY output with an ANY input", semiring)

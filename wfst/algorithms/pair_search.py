@@ -4,16 +4,18 @@ from typing import Any
 
 import numpy as np
 
+from ..allocation import INT32, enlarged, new_columns
 from ..errors import SizeLimitError
+from ..hash_table import scrambled
 from ..jit import jit
 from ..prefetch import prefetch
 from ..symbols import EPSILON_ID, FIRST_SYMBOL_ID
+from .buffers import WORK_BUDGET
 
 NO_FILTER, TWO_STATE, THREE_STATE = range(3)  # each is its number of states less one
 STATE_MASK = 2**31 - 1
 
 _BATCH = 128  # arcs whose targets are looked up together
-_BUDGET = 1 << 22  # steps between returns to Python
 _DONE, _PAUSED, _STATES_FULL, _ARCS_FULL = range(4)
 
 
@@ -38,38 +40,37 @@ def search_pairs(
     while status != _DONE:
         if status == _STATES_FULL:
             if states:
-                room = states * (4 if states < 1 << 12 else 2)
-                keys, final = _grown(keys, states, room), _grown(final, states, room)
-                offsets = _grown(offsets, states + 1, room + 1)
+                room = states * (4 if states < 1 << 16 else 2)
+                keys, final, offsets = enlarged(room + 1, keys, final, offsets)
+                keys = keys[:room]
             if not direct:
                 # A slot for every possible state beats hashing, once that takes little more room.
                 direct = possible <= 32 * len(keys)
-                slots, counts[4] = np.zeros(possible if direct else 4 * len(keys), np.int32), 0
+                (slots,) = new_columns(possible if direct else 4 * len(keys), INT32)
+                slots[:] = counts[4] = 0
         elif status == _ARCS_FULL:
             if len(targets) == max_size:
                 raise SizeLimitError(
                     f"the composition has more than {max_size:,} arcs before trimming; "
                     "raise max_size, or prune the machines first"
                 )
-            room = min(8 * len(targets), max_size)  # pages cost nothing until they are written
-            targets, moves = _grown(targets, arcs, room), _grown(moves, arcs, room)
+            # Pages cost nothing until they are written.
+            room = min(len(targets) * (16 if len(targets) < 1 << 20 else 4), max_size)
+            targets, moves = enlarged(room, targets[:arcs], moves[:arcs])
         buffers = (slots, runs, keys, final, offsets, targets, moves, counts)
         status = _search(*left, *right, kind, direct, *buffers)
         states, _, arcs, _, _ = counts.tolist()
-    targets.resize(arcs, refcheck=False)  # in place, and nothing else refers to them
-    moves.resize((arcs, 2), refcheck=False)
+    if moves.flags.owndata:
+        targets.resize(arcs, refcheck=False)  # in place, and nothing else refers to them
+        moves.resize((arcs, 2), refcheck=False)
+    else:
+        targets, moves = targets[:arcs], moves[:arcs]
     return keys[:states], final[:states], offsets[: states + 1], targets, moves
 
 
 def split_keys(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The filter state, left state and right state of each key."""
     return keys & 3, keys >> 33, keys >> 2 & STATE_MASK
-
-
-def _grown(array: np.ndarray, used: int, room: int) -> np.ndarray:
-    larger = np.empty((room, *array.shape[1:]), array.dtype)
-    larger[:used] = array[:used]
-    return larger
 
 
 @jit(forceinline=True)
@@ -153,9 +154,7 @@ def _home(key: int, direct: bool, shape: tuple[int, int], size: int) -> Any:
     """The first slot to try for a key."""
     if direct:
         return np.uint64(((key & 3) * shape[0] + (key >> 33)) * shape[1] + (key >> 2 & STATE_MASK))
-    mixed = np.uint64(key) * np.uint64(0x9E3779B97F4A7C15)
-    mixed = (mixed ^ mixed >> np.uint64(32)) * np.uint64(0xD6E8FEB86659FD93)
-    return mixed >> np.uint64(30) & np.uint64(size - 1)
+    return scrambled(key) & np.uint64(size - 1)
 
 
 @jit
@@ -193,7 +192,7 @@ def _search(
             slot = (slot + np.uint64(1)) & mask
         slots[slot] = state + 1
     status, steps = _PAUSED, 0
-    while status == _PAUSED and steps < _BUDGET:
+    while status == _PAUSED and steps < WORK_BUDGET:
         steps += arcs - numbered
         while numbered < arcs and states < len(keys):
             # The free end of `keys` holds a batch of keys while their slots load.

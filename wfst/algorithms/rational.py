@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..allocation import Arcs, new_arcs
 from ..construction import offsets_of
 from ..fst import Fst
 from ..prefetch import prefetch
@@ -46,7 +47,7 @@ def reverse(fst: Fst) -> Fst:
     if not states:
         return fst
     ends = np.flatnonzero(semiring.is_nonzero(fst._finals))
-    columns = _new_columns(fst, fst.num_arcs + len(ends))
+    columns = new_arcs(fst.num_arcs + len(ends), semiring.dtype)
     for column, added in zip(
         columns, (EPSILON_ID, EPSILON_ID, ends, fst._finals[ends]), strict=True
     ):
@@ -59,13 +60,8 @@ def reverse(fst: Fst) -> Fst:
     return Fst._trusted(offsets, *columns, finals, states, fst._table, semiring)
 
 
-def _columns(fst: Fst) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+def _columns(fst: Fst) -> Arcs:
     return fst._ilabels, fst._olabels, fst._targets, fst._weights
-
-
-def _new_columns(like: Fst, arcs: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    ilabels, olabels, targets, weights = (np.empty(arcs, c.dtype) for c in _columns(like))
-    return ilabels, olabels, targets, weights
 
 
 def _starts(machines: Sequence[Fst]) -> list[int]:
@@ -109,7 +105,7 @@ def _join(machines: Sequence[Fst], exits: Sequence[int]) -> Fst:
     all_leaving = np.concatenate(leaving)
     finals[all_leaving] = semiring.zeros(1)
     arcs = sum(machine.num_arcs for machine in machines) + int(np.count_nonzero(all_leaving))
-    offsets, columns = np.zeros(len(finals) + 1, np.int64), _new_columns(first, arcs)
+    offsets, columns = np.zeros(len(finals) + 1, np.int64), new_arcs(arcs, semiring.dtype)
     shift = 0
     for machine, mask, exit_state in zip(machines, leaving, exits, strict=True):
         part = (machine._offsets, _columns(machine), machine._finals, mask)

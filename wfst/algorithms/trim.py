@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ..allocation import new_arcs
 from ..construction import offsets_of
 from ..fst import Fst
 from ..weighted_loop import weighted_loop
@@ -54,7 +55,7 @@ def select_states(fst: Fst, states: np.ndarray) -> Fst:
     room = int(np.diff(fst._offsets).take(states).sum())
     offsets, names = np.zeros(len(states) + 1, np.int64), fst._state_names
     columns = (fst._ilabels, fst._olabels, fst._targets, fst._weights)
-    selected = tuple(np.empty(room, column.dtype) for column in columns)
+    selected = new_arcs(room, fst._semiring.dtype)
     _select(fst._semiring, fst._offsets, columns, states, numbers, offsets, selected)
     ilabels, olabels, targets, weights = (column[: offsets[-1]] for column in selected)
     return Fst._trusted(

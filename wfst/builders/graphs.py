@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from wfst.algorithms.operands import common_semiring
 from wfst.errors import SizeLimitError
 from wfst.fst import Fst
 from wfst.semiring import REAL, Semiring, check_is_semiring
@@ -26,6 +27,7 @@ def to_networkx(fst: Fst) -> "networkx.MultiDiGraph":
     """
     import networkx
 
+    common_semiring("to_networkx", fst)
     graph = networkx.MultiDiGraph(start=fst.start, semiring=fst.semiring)
     graph.add_nodes_from(range(fst.num_states))
     networkx.set_node_attributes(graph, fst.finals, "final")

@@ -19,8 +19,6 @@ class Format(enum.StrEnum):
     KALDI_BINARY = "Kaldi binary archive"
 
 
-LATTICE_FORMATS = (Format.SLF, Format.KALDI_TEXT, Format.KALDI_BINARY)
-
 _MAGIC = {FST_MAGIC: Format.OPENFST, STTABLE_MAGIC: Format.FAR, STLIST_MAGIC: Format.FAR}
 _FIRST_LINES = re.compile(rb"(?:\s|#[^\r\n]*+)*+([^\r\n]*+)\s*+([^\r\n]*+)")
 _SLF_LINE = re.compile(rb"[A-Za-z]+=")

@@ -87,10 +87,11 @@ def column_of(numbers: np.ndarray) -> Column:
 def _compact(numbers: np.ndarray, codes: np.ndarray, values: np.ndarray) -> int:
     count = 0
     for i in range(len(numbers)):
-        if codes[numbers[i]] < 0:
-            codes[numbers[i]], values[count] = count, numbers[i]
+        number = np.uint32(numbers[i])  # unsigned, to spare the test for counting from the end
+        if codes[number] < 0:
+            codes[number], values[count] = count, number
             count += 1
-        numbers[i] = codes[numbers[i]]
+        numbers[i] = codes[number]
     return count
 
 
@@ -130,4 +131,4 @@ def shared_table(inputs: Column, outputs: Column) -> tuple[SymbolTable, np.ndarr
 @jit
 def _recode(codes: np.ndarray, ids: np.ndarray) -> None:
     for i in range(len(codes)):
-        codes[i] = ids[codes[i]]
+        codes[i] = ids[np.uint32(codes[i])]

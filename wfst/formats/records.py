@@ -3,10 +3,11 @@
 Each reader gives offsets, inputs, outputs, targets, weights and final weights, all unchecked.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..allocation import enlarged
 from ..construction import MAX_STATES, offsets_of
 from ..jit import jit
 from ..semiring import Semiring
@@ -27,16 +28,14 @@ class _Columns:
 
     def __init__(self, source: Source, integers: int, costs: int, record_bytes: int) -> None:
         self._most = source.known_size // record_bytes
-        self._arrays: list[np.ndarray] = [*np.empty((integers, 0), np.int32), np.empty((0, costs))]
+        self._arrays = (*np.empty((integers, 0), np.int32), np.empty((0, costs)))
         self.size = 0
 
     def room(self, count: int, expected: int) -> list[np.ndarray]:
         """The next `count` rows of each column. A good guess at the total saves copying."""
         if self.size + count > len(self._arrays[0]):
             rows = max(2 * self.size + count, min(expected, self._most) + count)
-            for i, old in enumerate(self._arrays):
-                self._arrays[i] = np.empty((rows, *old.shape[1:]), old.dtype)
-                self._arrays[i][: self.size] = old[: self.size]
+            self._arrays = enlarged(rows, *(array[: self.size] for array in self._arrays))
         return [array[self.size : self.size + count] for array in self._arrays]
 
     def filled(self) -> list[np.ndarray]:
@@ -48,26 +47,48 @@ class _Columns:
 def read_const(
     source: Source, arc_type: ArcType, states: int, arcs: int, aligned: bool
 ) -> list[np.ndarray]:
-    def read(count: int, what: str, fields: list[tuple], integers: list[str]) -> list[np.ndarray]:
+    def read(
+        count: int, what: str, fields: list[tuple], integers: int, split: Any
+    ) -> list[np.ndarray]:
         dtype = np.dtype(fields, align=True)
         source.take(-source.position % 16 if aligned else 0, "padding")
         what = f"the {count:,} {what} that its header claims"
-        columns = _Columns(source, len(integers), 1, dtype.itemsize)
+        columns = _Columns(source, integers, 1, dtype.itemsize)
         while rows := min(count - columns.size, _WINDOW_BYTES // dtype.itemsize):
             records = np.frombuffer(source.take(rows * dtype.itemsize, what), dtype)
-            for column, name in zip(columns.room(rows, count), [*integers, "weight"], strict=True):
-                column.ravel()[:] = records[name]
+            split(records, *columns.room(rows, count))
             columns.size += rows
         return columns.filled()
 
     weight = ("weight", arc_type.dtype)
     fields = [weight, ("first", "<i4"), ("arcs", "<i4"), ("epsilons", "<i4", 2)]
-    firsts, counts, finals = read(states, "states", fields, ["first", "arcs"])
+    firsts, counts, finals = read(states, "states", fields, 2, _split_states)
     offsets = offsets_of(counts)
     if offsets[-1] != arcs or counts.min(initial=0) < 0 or (offsets[:-1] != firsts).any():
         raise source.error(f"the states do not add up to the header's {arcs:,} arcs")
     fields = [("input", "<i4"), ("output", "<i4"), weight, ("target", "<i4")]
-    return [offsets, *read(arcs, "arcs", fields, ["input", "output", "target"]), finals]
+    return [offsets, *read(arcs, "arcs", fields, 3, _split_arcs), finals]
+
+
+@jit
+def _split_states(
+    records: np.ndarray, firsts: np.ndarray, counts: np.ndarray, finals: np.ndarray
+) -> None:
+    for i in range(len(records)):
+        firsts[i], counts[i], finals[i, 0] = records[i].first, records[i].arcs, records[i].weight
+
+
+@jit
+def _split_arcs(
+    records: np.ndarray,
+    inputs: np.ndarray,
+    outputs: np.ndarray,
+    targets: np.ndarray,
+    weights: np.ndarray,
+) -> None:
+    for i in range(len(records)):
+        inputs[i], outputs[i] = records[i].input, records[i].output
+        targets[i], weights[i, 0] = records[i].target, records[i].weight
 
 
 def read_vector(source: Source, arc_type: ArcType, claimed: int) -> list[np.ndarray]:

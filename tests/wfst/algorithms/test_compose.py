@@ -199,8 +199,9 @@ def test_mistakes_are_named():
         x @ x.to_semiring(LOG)
     with pytest.raises(TypeError, match="from_string"):
         x @ "a"
-    with pytest.raises(ValueError, match="'three_state'"):
-        compose(x, x, filter="three")
+    for unknown in ("three", []):
+        with pytest.raises(ValueError, match="'three_state'"):
+            compose(x, x, filter=unknown)
     with pytest.raises(ValueError, match=r"commutative.*languages"):
         compose(*[Fst.from_string("a", semiring=LANGUAGES)] * 2)
     for arc_weight, final_weight in ((1e200, 1), (1, 1e200)):

@@ -121,3 +121,8 @@ def test_from_a_graph_with_named_nodes():
 def test_bad_graphs(graph, options, message):
     with pytest.raises((ValueError, TypeError), match=message):
         wfst.from_networkx(graph, **options)
+
+
+def test_to_networkx_takes_only_a_machine():
+    with pytest.raises(TypeError, match="takes an Fst"):
+        wfst.to_networkx("ab")
