@@ -71,7 +71,7 @@ class Cluster:
 
         Closing the generator withdraws the tasks that have not begun.
         """
-        ahead, pending, said = _AHEAD * self.threads, deque[Any](), set[Any]()
+        ahead, pending, said = _AHEAD * self.threads, deque[Any](), set[str]()
 
         def fetch() -> Any:
             try:
@@ -82,10 +82,10 @@ class Cluster:
                     "out of memory; give them more, or set a lower memory budget"
                 ) from None
             pending.popleft()
-            for note in notes:
-                if note not in said:
-                    said.add(note)
-                    warnings.warn(*note, stacklevel=2)
+            for message, category in notes:
+                if message not in said:
+                    said.add(message)
+                    warnings.warn(message, category, stacklevel=2)
             return result
 
         try:

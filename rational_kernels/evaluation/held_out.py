@@ -60,9 +60,8 @@ class HeldOut:
     def has_one_gram(self) -> bool:
         """Whether a single Gram matrix will serve every split."""
         kernel = self._fitted(np.arange(len(self.examples)))
-        if _has_learned(kernel):
-            return False
-        return self._solver(Training(kernel, self.examples.x, self._model._run())) == "gram"
+        solver = self._solver(Training(kernel, self.examples.x, self._model._run()))
+        return solver == "gram" and not _has_learned(kernel)
 
     def _prepare(self, split: Split) -> _Prepared:
         if self._prepared is None or not (self._learned_on is None or self._learned_on is split):
