@@ -62,7 +62,7 @@ def compose(
     if not live[0]:
         return Fst._empty(table, semiring)
     states, arcs = _number_live(*graph, live, numbers)
-    if semiring.dtype.kind == "f" and moves.flags.owndata and 2 * arcs > len(moves) > 1000:
+    if 2 * arcs > len(moves) > 1000 and moves.flags.owndata and semiring.dtype.kind == "f":
         # Fresh memory costs as much as the work, and `_fill` never writes ahead of its reading.
         ilabels, olabels = new_columns(arcs, INT32, INT32)
         columns = (ilabels, olabels, graph[1][:arcs], moves.view(float)[:arcs, 0])

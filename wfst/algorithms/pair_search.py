@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..allocation import INT32, enlarged, new_columns
+from ..allocation import INT32, enlarged, new_zeros
 from ..errors import SizeLimitError
 from ..hash_table import scrambled
 from ..jit import jit
@@ -15,6 +15,7 @@ from .buffers import WORK_BUDGET
 NO_FILTER, TWO_STATE, THREE_STATE = range(3)  # each is its number of states less one
 STATE_MASK = 2**31 - 1
 
+_FIRST_ROOM = 512  # in arcs
 _BATCH = 128  # arcs whose targets are looked up together
 _DONE, _PAUSED, _STATES_FULL, _ARCS_FULL = range(4)
 
@@ -33,7 +34,7 @@ def search_pairs(
     states = arcs = 0
     direct = False
     keys, final, offsets = np.empty(64, np.int64), np.empty(64, bool), np.zeros(65, np.int64)
-    room = min(512, max_size)
+    room = min(_FIRST_ROOM, max_size)
     targets, moves = np.empty(room, np.int32), np.empty((room, 2), np.int32)
     runs, counts = np.zeros((labels, 2), np.int32), np.zeros(5, np.int64)
     keys[0], status = start, _STATES_FULL
@@ -46,8 +47,7 @@ def search_pairs(
             if not direct:
                 # A slot for every possible state beats hashing, once that takes little more room.
                 direct = possible <= 32 * len(keys)
-                (slots,) = new_columns(possible if direct else 4 * len(keys), INT32)
-                slots[:] = counts[4] = 0
+                slots, counts[4] = new_zeros(possible if direct else 4 * len(keys), INT32), 0
         elif status == _ARCS_FULL:
             if len(targets) == max_size:
                 raise SizeLimitError(
@@ -60,7 +60,7 @@ def search_pairs(
         buffers = (slots, runs, keys, final, offsets, targets, moves, counts)
         status = _search(*left, *right, kind, direct, *buffers)
         states, _, arcs, _, _ = counts.tolist()
-    if moves.flags.owndata:
+    if len(moves) > _FIRST_ROOM and moves.flags.owndata:
         targets.resize(arcs, refcheck=False)  # in place, and nothing else refers to them
         moves.resize((arcs, 2), refcheck=False)
     else:
