@@ -25,7 +25,7 @@ def batch_of(acceptors: Sequence[Fst]) -> Batch:
     costs = np.array([a._semiring in (LOG, TROPICAL) for a in acceptors])
     if costs.any() and not costs.all():
         groups = np.flatnonzero(costs), np.flatnonzero(~costs)
-        batches = [batch_of([acceptors[i] for i in group]) for group in groups]
+        batches = [batch_of([acceptors[i] for i in group.tolist()]) for group in groups]
         return Batch.concatenate(batches).take(np.argsort(np.concatenate(groups)))
     semiring = LOG if costs[0] else REAL
     nothing = Fst.from_arcs([], finals=[], semiring=semiring)
