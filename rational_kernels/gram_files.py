@@ -1,5 +1,6 @@
 """Gram matrices as files: NumPy's .npy, TSV, and LIBSVM's precomputed format."""
 
+import itertools
 import logging
 import math
 import os
@@ -53,6 +54,9 @@ def _stream(
     matrix: Iterable[np.ndarray], rows: Dataset, columns: Dataset, path: str, format: str
 ) -> None:
     """Row after row, as text and pipes need."""
+    matrix = iter(matrix)
+    first = list(itertools.islice(matrix, 1))  # so that unusable data prints no header
+    matrix = itertools.chain(first, matrix)
     with _opened(path, binary=format == "npy") as stream:
         if format == "npy":
             header = {"descr": "<f8", "fortran_order": False, "shape": (len(rows), len(columns))}
@@ -67,7 +71,7 @@ def _stream(
 
 def _matrix_rows(kernel: Kernel, x: Inputs, y: Inputs, run: Run) -> Iterator[np.ndarray]:
     """A matrix beyond the memory budget is computed a band of rows at a time."""
-    if 8 * len(x) * len(y) <= run.memory:
+    if 8 * len(x) * len(y) * kernel._matrices_held <= run.memory:
         yield from tiles.gram(kernel, x, None if x is y else y, run)
         return
     run.require(8 * len(y), "one row of the Gram matrix")

@@ -43,7 +43,8 @@ class Training:
                 raise ValueError(f"loss='squared_hinge' needs solver='linear', got {solver!r}")
             solver, reason = "linear", "the only one for the squared hinge"
         elif solver == "auto":
-            solver, reason = choose_solver(len(self.x), problems, self.nonzeros, self.run.memory)
+            held, memory = self.kernel._matrices_held, self.run.memory
+            solver, reason = choose_solver(len(self.x), problems, self.nonzeros, memory, held=held)
         _log.info("solver: %s (%s)", solver, reason)
         return solver
 
@@ -57,7 +58,8 @@ class Training:
             design = SparseFeatures(matrix, loss)
         elif solver == "gram":
             what = f"the Gram matrix of {len(x):,} inputs"
-            run.require(8 * len(x) ** 2, what, "use solver='linear' or solver='cache'")
+            needed = 8 * len(x) ** 2 * kernel._matrices_held
+            run.require(needed, what, "use solver='linear' or solver='cache'")
             design = GramMatrix(tiles.gram(kernel, x, None, run))
         else:
             kernel.prepare(x)

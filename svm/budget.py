@@ -22,14 +22,20 @@ def require_memory(work: str, needed: float, memory: float) -> None:
 
 
 def choose_solver(
-    n_samples: int, n_problems: int, nonzeros: int | None, memory: float = DEFAULT_MEMORY
+    n_samples: int,
+    n_problems: int,
+    nonzeros: int | None,
+    memory: float = DEFAULT_MEMORY,
+    *,
+    held: int = 1,
 ) -> tuple[str, str]:
     """Choose "gram", "linear" or "cache", and say why. Work that cannot fit is a ValueError.
 
     `nonzeros` is the size of the sparse feature matrix, or None if the kernel has none.
+    `held` is how many matrices of its size it takes to compute the Gram matrix.
     """
-    gram = 8 * n_samples**2
-    about_gram = f"the Gram matrix ({_size(gram)})"
+    gram = 8 * n_samples**2 * held
+    about_gram = f"the Gram matrix ({_size(gram)}{' with its terms' * (held > 1)})"
     if nonzeros is not None:
         lanes = 1 if n_problems == 1 else LANES
         features = 12 * nonzeros + n_samples * (80 + 32 * lanes + 16 * n_problems)

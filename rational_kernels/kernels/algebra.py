@@ -61,6 +61,11 @@ class Combination(Kernel):
     def _parts(self) -> list[Kernel]:
         return [kernel for _, kernel in self.kernels]
 
+    @property
+    def _matrices_held(self) -> int:
+        """The running total is held while each later term is computed."""
+        return max(part._matrices_held + (i > 0) for i, part in enumerate(self._parts()))
+
 
 def with_distinct_names(pairs: Sequence[tuple[str, Kernel]]) -> list[tuple[str, Kernel]]:
     """Repeats of a name become name2, name3 and so on. A repeated kernel is copied, so that

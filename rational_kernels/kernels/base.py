@@ -66,8 +66,9 @@ class Kernel(BaseEstimator):
             mapped: np.ndarray = np.load(out, mmap_mode="r")
             return mapped
         rows, columns = len(x), len(x if y is None else y)
-        what = f"a {rows:,} × {columns:,} Gram matrix"
-        run.require(8 * rows * columns, what, "write it to a file with gram(..., out='gram.npy')")
+        what = f"computing a {rows:,} × {columns:,} Gram matrix"
+        needed = 8 * rows * columns * self._matrices_held
+        run.require(needed, what, "write it to a file with gram(..., out='gram.npy')")
         return tiles.gram(self, x, y, run) if rows and columns else np.zeros((rows, columns))
 
     def diagonal(self, X: Any, *, route: str = "auto", n_jobs: int | None = 1) -> np.ndarray:
@@ -140,6 +141,11 @@ class Kernel(BaseEstimator):
     def _has_norms(self) -> bool:
         """False where K(x, x) may well be 0 beside other values, which normalising would erase."""
         return all(part._has_norms for part in self._parts())
+
+    @property
+    def _matrices_held(self) -> int:
+        """How many matrices of the result's size `_gram` has in memory at once."""
+        return max((part._matrices_held for part in self._parts()), default=1)
 
     def _normalized_for_training(self) -> Kernel:
         return self.normalized()
