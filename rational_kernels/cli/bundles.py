@@ -1,6 +1,7 @@
 """Options that several commands share, passed as one argument and listed under one heading."""
 
 import functools
+import itertools
 import os
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -9,6 +10,7 @@ import click
 from click.core import ParameterSource
 
 Values = dict[str, Any]
+_READ = ("FILE", "DATA", "MODEL", "COLUMN|FILE")  # the metavars of options that name inputs
 
 
 class Option(click.Option):
@@ -24,6 +26,25 @@ class Option(click.Option):
 
 
 class Command(click.Command):
+    def invoke(self, ctx: click.Context) -> Any:
+        """Refuses to replace a file that the command reads, or to read standard input twice."""
+        read: list[str] = []
+        written: list[str] = []
+        for parameter in self.params:
+            value = ctx.params.get(str(parameter.name)) or ()
+            if isinstance(parameter.type, OutputFile):
+                written += [value] if isinstance(value, str) and value != "-" else []
+            elif isinstance(parameter, click.Argument) or parameter.metavar in _READ:
+                read += [value] if isinstance(value, str) else value
+        if read.count("-") > 1:
+            raise click.UsageError("- is given twice, but standard input can be read only once")
+        for output, source in itertools.product(written, read):
+            if all(map(os.path.isfile, (output, source))) and os.path.samefile(output, source):
+                raise click.UsageError(
+                    f"writing {output} would replace the input {source}; choose another name"
+                )
+        return super().invoke(ctx)
+
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         sections: dict[str, list[tuple[str, str]]] = {Option.heading: []}
         for parameter in self.get_params(ctx):

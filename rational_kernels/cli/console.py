@@ -24,6 +24,16 @@ _SPELLINGS = {
     r"\bmemory='(\w+)' \(--memory\)": r"--memory \1",
     r"\bmax_arcs=(\d+) draws": r"--max-arcs \1 draws",
     r"\bnormalize=False": "--no-normalize",
+    r"\babove tol=(\S+;.*) max_iter or tol$": r"above --tol \1 --max-iter or --tol",
+    r"^error: (tol|epsilon|memory) must": r"error: --\1 must",
+    r"^error: max_iter must": "error: --max-iter must",
+    r"^error: n_jobs must": "error: --jobs must",
+    r"\braise memory to\b": "raise --memory to",
+    r"\bkernel=rk\.NGram\((\d+)\)": r"kernel=ngram:n=\1",
+    r"\bgive the kernel tokens='whitespace' or tokens='words'": (
+        "train with a kernel on words, such as --kernel ngram:n=1-2,tokens=whitespace,rescale=sqrt"
+    ),
+    r"\bsymbol table \(words=\.\.\.\)": "symbol table (--words), in training and in use",
 }
 
 

@@ -45,6 +45,8 @@ svm_options = Bundle(
     Option(
         "--solver", type=click.Choice(["auto", "gram", "linear", "cache"]), help="[default: auto]"
     ),
+    Option("--tol", type=float, help="The solver stops at this violation.  [default: its own]"),
+    Option("--max-iter", type=int, metavar="N", help="The solver gives up after N iterations."),
 )
 
 tuning_options = Bundle(
@@ -129,14 +131,18 @@ def make_model(kernel: Kernel, examples: Examples, svm: Values, run: Values) -> 
     return SequenceClassifier(kernel, **settings)
 
 
-def make_tuning(kernel: Kernel, tuning: Values, svm: Values) -> Tuning | None:
+def make_tuning(model: Any, examples: Examples, tuning: Values, svm: Values) -> Tuning | None:
     from ..evaluation.grid import make_grid
     from ..evaluation.tuning import Tuning
+    from ..feature_map import fit_kernel
+
+    def fit(kernel: Kernel) -> None:
+        fit_kernel(kernel, examples.x, examples.y, model._run())
 
     if not (tuning["tune"] or tuning["grid"]):
         refuse(["metric"], "needs --tune or --grid")
         return None
-    grid = make_grid(kernel, tuning["grid"], svm["C"])
+    grid = make_grid(model.kernel, tuning["grid"], svm["C"], fit)
     return Tuning(grid, tuning["metric"], tuning["seed"], svm["positive_label"])
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +12,7 @@ from ..datasets.dataset import Dataset
 from ..inputs.collection import Inputs
 
 MAX_SPARSE_CLASSES = 50  # that may average fewer than two rows each
+_NUMBER = re.compile(r"[-+]?\d*[.,]?\d+([eE][-+]?\d+)?")
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,13 @@ class Examples:
             raise ValueError(
                 f"{len(self):,} rows have {len(classes):,} different labels, such as "
                 f"{classes[0]!r:.40}; use --task regression for numbers, or check --label-column"
+            )
+        fractions = [label for label in classes if re.search(r"[.,]0*[1-9]", label)]
+        if len(classes) > 2 and fractions and all(map(_NUMBER.fullmatch, classes)):
+            warnings.warn(
+                f"the labels are numbers such as {fractions[0]!r:.40}, and are taken as "
+                f"{len(classes):,} classes; to predict a quantity give --task regression",
+                stacklevel=2,
             )
 
     def __len__(self) -> int:

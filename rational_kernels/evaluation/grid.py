@@ -1,7 +1,7 @@
 """The settings that tuning chooses among."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,15 +34,21 @@ class _Parameter:
     is_size: bool  # the first of its kernel's leading sizes
 
 
-def make_grid(kernel: Kernel, entries: Sequence[str] = (), C: float | None = None) -> Grid:
+def make_grid(
+    kernel: Kernel,
+    entries: Sequence[str] = (),
+    C: float | None = None,
+    fit: Callable[[Kernel], None] | None = None,
+) -> Grid:
     """All combinations of entries such as "n=2,3,4" and "C=1,10".
 
     With no entries, the kernel competes with its neighbours. C is fixed if it is given.
+    `fit` fits a kernel to the data, which shows the scale of a width that was left open.
     """
     costs: Sequence[float] = DEFAULT_COSTS if C is None else [C]
     parameters = list(_parameters(kernel))
     if not entries:
-        return Grid([kernel, *_neighbours(kernel, parameters)], costs)
+        return Grid([kernel, *_neighbours(kernel, parameters, fit)], costs)
     axes: dict[str, list[Any]] = {}
     for entry in entries:
         name, _, rest = entry.partition("=")
@@ -101,7 +107,15 @@ def _find(name: str, parameters: list[_Parameter]) -> _Parameter:
     raise ValueError(f"--grid: {name!r:.40} {problem}; expected one of {', '.join(choices)}")
 
 
-def _neighbours(kernel: Kernel, parameters: list[_Parameter]) -> Iterator[Kernel]:
+def _median_width(kernel: Kernel, path: str, fit: Callable[[Kernel], None]) -> float:
+    owner = path.rpartition("__")[0]
+    fit(fitted := clone(kernel))
+    return float((fitted.get_params()[owner] if owner else fitted).sigma_)
+
+
+def _neighbours(
+    kernel: Kernel, parameters: list[_Parameter], fit: Callable[[Kernel], None] | None
+) -> Iterator[Kernel]:
     """One change at a time, so that their number grows only linearly with a sum's terms."""
     for parameter in parameters:
         value, nearby = parameter.value, list[Any]()
@@ -111,6 +125,9 @@ def _neighbours(kernel: Kernel, parameters: list[_Parameter]) -> Iterator[Kernel
             nearby = [(value[0], value[1] - 1), (value[0], value[1] + 1)]
         elif parameter.kind.name == "decay":
             nearby = [decay for decay in (value / 2, (1 + value) / 2) if decay != value]
+        elif parameter.kind.name == "sigma" and (value or fit):
+            width = value or (fit and _median_width(kernel, parameter.path, fit))
+            nearby = [float(f"{width * factor:.2g}") for factor in (0.5, 2)]
         for other in nearby:
             try:
                 yield _with(kernel, {parameter.path: other})

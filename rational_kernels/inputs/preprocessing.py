@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -31,7 +32,7 @@ _CLASHES = {
 
 class Encoded(NamedTuple):
     batch: Batch
-    kinds: frozenset[str]  # those of _CLASHES that occur
+    kinds: frozenset[str]  # those that `check_comparable` knows
 
     def take(self, indices: np.ndarray) -> Encoded:
         return Encoded(self.batch.take(indices), self.kinds)
@@ -88,10 +89,12 @@ class Preprocessing:
             else:
                 sequences[index] = _token_sequence(item, inputs, index)
         chains = _chains(sequences, inputs)
+        if self.tokens == "chars" and _has_words(chains):
+            kinds.add("word tokens")
         if not acceptors:
             return chains, kinds
         lattices = _lattices(acceptors, inputs)
-        if any(isinstance(s, str) and len(s) > 1 for s in lattices.table.symbols):
+        if _has_words(lattices):
             kinds.add("word acceptors")
         if not sequences:
             return lattices, kinds
@@ -104,6 +107,16 @@ def check_comparable(kinds: Iterable[str]) -> None:
     for clash, message in _CLASHES.items():
         if present.issuperset(clash):
             raise ValueError(message)
+    if present.issuperset(("characters", "word tokens")):  # some tokens may be single characters
+        warnings.warn(
+            "text split into characters meets lists of longer tokens, which it can never match; "
+            "give the kernel tokens='whitespace' or tokens='words'",
+            stacklevel=2,
+        )
+
+
+def _has_words(batch: Batch) -> bool:
+    return any(isinstance(s, str) and len(s) > 1 for s in batch.table.symbols)
 
 
 def _renamed(batch: Batch, symbols: list[Any]) -> Batch:

@@ -92,10 +92,11 @@ def _of_new(options: Values) -> Evaluation:
         if test is None
         else partial(protocols.evaluate_on_test, test=Examples.of(test))
     )
+    model = make_model(kernel, examples, svm, options["run"])
     return protocol(
-        make_model(kernel, examples, svm, options["run"]),
+        model,
         examples,
-        tuning=make_tuning(kernel, tuning, svm),
+        tuning=make_tuning(model, examples, tuning, svm),
         positive_label=svm["positive_label"],
     )
 

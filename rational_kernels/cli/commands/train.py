@@ -62,7 +62,7 @@ def train(
     examples = Examples.of(named_split(dataset, "train") if dataset.splits else dataset)
     chosen = settle_kernel(parsed, kernel, examples.x)
     model = make_model(chosen, examples, svm | {"probability": probability or None}, run)
-    model = protocols.train(model, examples, make_tuning(chosen, tuning, svm))
+    model = protocols.train(model, examples, make_tuning(model, examples, tuning, svm))
     model.metadata_ |= remembered(dataset) | given({"positive_label": svm["positive_label"]})
     model.save(output)
     console.say(
