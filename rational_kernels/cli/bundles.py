@@ -99,8 +99,13 @@ class OutputFile(click.ParamType):
 
     name = "file"
 
+    def __init__(self, *, stdout: bool = True) -> None:
+        self.stdout = stdout  # whether - can stand for it
+
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
         path = str(value)
+        if path == "-" and not self.stdout:
+            self.fail("this cannot go to standard output; expected the name of a file", param, ctx)
         if not path or os.path.isdir(path):
             self.fail(f"{path!r} is a folder; expected the name of a file", param, ctx)
         if not os.path.isdir(os.path.dirname(path) or "."):

@@ -173,6 +173,8 @@ def _files(paths: Sequence[str], labelling: Values) -> Any:
         raise click.UsageError(f"--positive and --negative take the place of {paths[0]!r}")
     if not (positive and negative):
         raise click.UsageError("positive and negative files are both needed; got only one kind")
+    if both := set(map(os.path.realpath, positive)) & set(map(os.path.realpath, negative)):
+        raise click.UsageError(f"{min(both)} is given as both positive and negative")
     if labelling["task"] == "regression":
         raise click.UsageError("--positive and --negative give classes, not --task regression")
     return {POSITIVE: list(positive), NEGATIVE: list(negative)}

@@ -125,9 +125,9 @@ def _neighbours(
             nearby = [(value[0], value[1] - 1), (value[0], value[1] + 1)]
         elif parameter.kind.name == "decay":
             nearby = [decay for decay in (value / 2, (1 + value) / 2) if decay != value]
-        elif parameter.kind.name == "sigma" and (value or fit):
+        elif parameter.kind.name == "sigma":
             width = value or (fit and _median_width(kernel, parameter.path, fit))
-            nearby = [float(f"{width * factor:.2g}") for factor in (0.5, 2)]
+            nearby = [float(f"{width * factor:.2g}") for factor in (0.5, 2)] if width else []
         for other in nearby:
             try:
                 yield _with(kernel, {parameter.path: other})

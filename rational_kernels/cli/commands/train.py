@@ -28,7 +28,9 @@ from ..model_options import (
 
 @click.command(cls=Command)
 @click.argument("data", nargs=-1)
-@click.option("-o", "--output", type=OutputFile(), required=True, help="The model to write.")
+@click.option(
+    "-o", "--output", type=OutputFile(stdout=False), required=True, help="The model to write."
+)
 @click.option("--probability", is_flag=True, help="Calibrate, so that predict gives probabilities.")
 @kernel_options
 @svm_options

@@ -29,8 +29,17 @@ def test_an_output_never_replaces_an_input(run_rk, line):
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
-def test_standard_input_is_read_once(run_rk):
-    assert "only once" in run_rk("evaluate - --test -", status=2).err
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("evaluate - --test -", "only once"),
+        ("train a.tsv -o -", "cannot go to standard output"),
+        ("evaluate --positive a.tsv --negative ./a.tsv", "both positive and negative"),
+    ],
+)
+def test_a_file_in_the_wrong_role_is_refused(run_rk, line, cause):
+    write_dna("a.tsv", 8)
+    assert cause in run_rk(line, status=2).err
 
 
 def test_the_convergence_warning_names_options_that_end_it(run_rk):
