@@ -26,7 +26,7 @@ def _import_distributed() -> Any:
     try:
         import distributed
     except ImportError:
-        raise ImportError('a cluster needs Dask: pip install "rational-kernels[dask]"') from None
+        raise ImportError('a cluster needs Dask: pip install "dask[distributed]"') from None
     return distributed
 
 

@@ -21,7 +21,6 @@ from .inputs.preprocessing import check_comparable
 from .kernels.base import Kernel
 from .kernels.factored import FactoredKernel
 from .routes import features
-from .routes.walk import walk
 
 
 class FeatureMatrix(NamedTuple):
@@ -119,13 +118,9 @@ def fit_kernel(kernel: Kernel, x: Inputs, y: Any, run: Run) -> None:
     for leaf in leaves:
         if leaf.idf:
             leaf._batch(x[:1])  # reads all of x
-            parts = over_blocks(_support_sizes, run.cluster.share(leaf), x, run, "IDF weights")
-            counts, unseen = FeatureTable.sum(list(parts)), 1 + np.log1p(len(x))
-            leaf.idf_ = FeatureTable(counts.space, unseen - np.log1p(counts.values), unseen)
-
-
-def _support_sizes(leaf: FactoredKernel, x: Inputs, run: Run) -> FeatureTable:
-    return features.support_sizes(functools.partial(walk, leaf._machine), leaf._batch(x), run)
+            count, shared = FactoredKernel._support_sizes, run.cluster.share(leaf)
+            parts = over_blocks(count, shared, x, run, "IDF weights")
+            leaf._learn_idf(FeatureTable.sum(list(parts)), len(x))
 
 
 def _rows(leaf: FactoredKernel, x: Inputs, run: Run) -> features.Features:

@@ -159,7 +159,7 @@ def _axes(ax: Axes | None, classes: int = 0) -> Axes:
         return ax
     if importlib.util.find_spec("matplotlib") is None:
         raise ModuleNotFoundError(
-            'pictures need matplotlib: pip install "rational-kernels[plot]"', name="matplotlib"
+            "pictures need matplotlib: pip install matplotlib", name="matplotlib"
         )
     from matplotlib import pyplot
 

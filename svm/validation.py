@@ -7,7 +7,7 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from joblib import effective_n_jobs
+from joblib import cpu_count
 from sklearn.utils.validation import column_or_1d
 
 
@@ -53,7 +53,7 @@ def thread_count(n_jobs: int | None) -> int:
     """None means one thread, -1 one for each core, -2 all but one, and so on."""
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
         raise ValueError(f"n_jobs must be a number of threads, or -1 for all cores, got {n_jobs!r}")
-    return effective_n_jobs(n_jobs or 1)
+    return max(1, cpu_count() + 1 + n_jobs) if n_jobs and n_jobs < 0 else int(n_jobs or 1)
 
 
 def count_inputs(X: Any) -> int:

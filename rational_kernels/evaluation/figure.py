@@ -24,7 +24,7 @@ def check_figure_path(path: str | os.PathLike[str]) -> None:
     try:
         import matplotlib  # noqa: F401
     except ImportError:
-        raise ImportError('--plot needs matplotlib: pip install "rational-kernels[plot]"') from None
+        raise ImportError("--plot needs matplotlib: pip install matplotlib") from None
 
 
 def save_figure(evaluation: Evaluation, path: str | os.PathLike[str], **run: Any) -> None:

@@ -60,7 +60,7 @@ def figure(named: Sequence[tuple[Any, Explanation]]) -> Figure:
         from matplotlib.figure import Figure
     except ModuleNotFoundError:
         raise ModuleNotFoundError(
-            'pictures need matplotlib: pip install "rational-kernels[plot]", or write an .html file'
+            "pictures need matplotlib: pip install matplotlib, or write an .html file"
         ) from None
 
     size = _width([explanation for _, explanation in named]), _PANEL_HEIGHT * len(named)

@@ -127,7 +127,7 @@ class Sum(Combination):
     def _normalized_for_training(self) -> Kernel:
         """Normalised terms already make every input count alike."""
         ready = all(isinstance(kernel, Normalized) for kernel in self._parts())
-        return self if ready and self.weights is None else self.normalized()
+        return self if ready and type(self) is Sum and self.weights is None else self.normalized()
 
     def _validate(self) -> None:
         super()._validate()
@@ -199,9 +199,9 @@ class Normalized(Kernel):
     def _gram(self, x: Inputs, y: Inputs | None, run: Run) -> np.ndarray:
         matrix = self.kernel._gram(x, y, run)
         if y is None:
-            rows = columns = _inverse_roots(matrix.diagonal())
+            rows = columns = _inverse_norms(matrix.diagonal(), x)
         else:
-            rows, columns = (_inverse_roots(self.kernel._diagonal(z, run)) for z in (x, y))
+            rows, columns = (_inverse_norms(self.kernel._diagonal(z, run), z) for z in (x, y))
         parts = (slice(low, low + _ROWS_PER_TASK) for low in range(0, len(x), _ROWS_PER_TASK))
         run.each(lambda part: _scale(matrix[part], rows[part], columns), parts)
         if y is None:
@@ -209,7 +209,7 @@ class Normalized(Kernel):
         return matrix
 
     def _diagonal(self, x: Inputs, run: Run) -> np.ndarray:
-        return (_inverse_roots(self.kernel._diagonal(x, run)) > 0) * 1.0
+        return (_inverse_norms(self.kernel._diagonal(x, run), x) > 0) * 1.0
 
     def _leaves(self) -> list[tuple[str, FactoredKernel]] | None:
         return self.kernel._leaves()
@@ -219,13 +219,17 @@ class Normalized(Kernel):
         return scales * _inverse_roots((scales**2 * diagonals).sum(axis=0))
 
 
-def _inverse_roots(diagonal: np.ndarray) -> np.ndarray:
+def _inverse_norms(diagonal: np.ndarray, x: Inputs) -> np.ndarray:
     # Signed weights that cancel can leave a rounding error below zero.
     if diagonal.min(initial=0) < -1e-12 * max(1.0, diagonal.max(initial=0)):
         raise ValueError(
-            f"K(x, x) is {diagonal.min():.6g} for input {diagonal.argmin()}, so the kernel is not "
-            "positive definite and cannot be normalised; use normalize=False"
+            f"K(x, x) is {diagonal.min():.6g} for {x.name(int(diagonal.argmin()))}, so the kernel "
+            "is not positive definite and cannot be normalised; use normalize=False"
         )
+    return _inverse_roots(diagonal)
+
+
+def _inverse_roots(diagonal: np.ndarray) -> np.ndarray:
     return np.where(diagonal > 0, np.where(diagonal > 0, diagonal, 1.0) ** -0.5, 0.0)
 
 

@@ -65,9 +65,14 @@ class FactoredKernel(SequenceKernel):
 
     def _fit(self, x: Inputs, y: Any, run: Run) -> None:
         if self.idf:
-            counts = features.support_sizes(partial(walk, self._machine), self._batch(x), run)
-            unseen = 1 + np.log1p(len(x))
-            self.idf_ = FeatureTable(counts.space, unseen - np.log1p(counts.values), unseen)
+            self._learn_idf(self._support_sizes(x, run), len(x))
+
+    def _support_sizes(self, x: Inputs, run: Run) -> FeatureTable:
+        return features.support_sizes(partial(walk, self._machine), self._batch(x), run)
+
+    def _learn_idf(self, sizes: FeatureTable, inputs: int) -> None:
+        unseen = 1 + np.log1p(inputs)
+        self.idf_ = FeatureTable(sizes.space, unseen - np.log1p(sizes.values), unseen)
 
     def _route(self, x: Batch, y: Batch | None, run: Run, *, diagonal: bool = False) -> str:
         if self._is_rational:

@@ -284,5 +284,5 @@ def test_a_wrong_or_closed_client_is_refused(client):
 
 def test_without_dask_the_error_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(ImportError, match=r'pip install "rational-kernels\[dask\]"'):
+    with pytest.raises(ImportError, match=r'pip install "dask\[distributed\]"'):
         rk.NGram(2).gram(X, client=object())

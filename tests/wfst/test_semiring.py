@@ -134,11 +134,13 @@ def test_foreign_weights_are_refused(semiring, weight):
 
 def test_a_second_process_compiles_nothing_and_hashes_alike():
     script = (
-        "import sys, wfst; from numba.core import event\n"
+        # Numba imports scipy.linalg, which in older releases brings scipy.sparse along.
+        "import sys, scipy.linalg; before = set(sys.modules)\n"
+        "import wfst; from numba.core import event\n"
         "with event.install_recorder('numba:compile') as compiles:\n"
         "    x = wfst.Fst.from_string('hello', semiring=wfst.LOG).closure()\n"
         "    wfst.total_weight(x @ wfst.Fst.from_string('hello', semiring=wfst.LOG))\n"
-        "print(x.content_hash, len(compiles.buffer), 'scipy.sparse' in sys.modules)"
+        "print(x.content_hash, len(compiles.buffer), 'scipy.sparse' in {*sys.modules} - before)"
     )
     x = Fst.from_string("hello", semiring=LOG).closure()
     wfst.total_weight(x @ Fst.from_string("hello", semiring=LOG))
