@@ -1,6 +1,6 @@
 """Gapped 10-mers on EP300, against LS-GKM's gkmtrain and gkmpredict if they are on the PATH."""
 
-import os
+import math
 import shutil
 import subprocess
 import tempfile
@@ -16,10 +16,8 @@ from benchmarks.harness import Measurement, data, measure, report
 
 def run_program(*command):
     started = time.perf_counter()
-    process = subprocess.Popen([*map(str, command)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, command
-    return Measurement(time.perf_counter() - started, usage.ru_maxrss / 1e3)
+    subprocess.run([*map(str, command)], stdout=subprocess.DEVNULL, check=True)
+    return Measurement(time.perf_counter() - started, math.nan)  # its memory is not measured
 
 
 def write_fasta(path, sequences):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -160,7 +161,7 @@ def sorted_symbols(symbols: Iterable[Symbol]) -> list[Symbol]:
 
 def id_map(symbols: Iterable[Symbol], table: SymbolTable) -> np.ndarray:
     """For a table that lists `symbols`, each id's counterpart in `table`, or -1."""
-    return _ints([*range(FIRST_SYMBOL_ID), *map(table.id_of, symbols)])
+    return _ints([*range(FIRST_SYMBOL_ID), *map(table._ids.get, symbols, itertools.repeat(-1))])
 
 
 def running_total(sizes: np.ndarray | Sequence[int]) -> np.ndarray:

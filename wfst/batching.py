@@ -29,7 +29,8 @@ def batch_of(acceptors: Sequence[Fst]) -> Batch:
         return Batch.concatenate(batches).take(np.argsort(np.concatenate(groups)))
     semiring = LOG if costs[0] else REAL
     nothing = Fst.from_arcs([], finals=[], semiring=semiring)
-    machines = [a.to_semiring(semiring) if a.num_states else nothing for a in acceptors]
+    machines = [a if a.num_states else nothing for a in acceptors]
+    machines = [m if m._semiring is semiring else m.to_semiring(semiring) for m in machines]
     forest, owners, starts = _side_by_side(machines)
     if not forest.is_acceptor:
         raise ValueError("it is a transducer; make it an acceptor with .project('output')")

@@ -19,6 +19,7 @@ from ..inputs.collection import Inputs, as_inputs
 from ..routes import choice, features, reference
 from ..routes.feature_costs import Cost
 from ..routes.pairwise import matrices
+from ..routes.strands import treats_strands_alike, without_twins
 from ..routes.trie_walk import Columns
 from ..routes.walk import walk
 from .sequence import SequenceKernel
@@ -97,7 +98,7 @@ class FactoredKernel(SequenceKernel):
         machine = self._machine
         match self._route(first, second, run):
             case "features":
-                return features.gram(self._columns, first, second, run)
+                return features.gram(self._gram_columns, first, second, run)
             case "pairwise":
                 return matrices.gram(machine, first, second, run, squared=True)
         return reference.gram(machine, machine.inverse(), first, second, symmetric=True)
@@ -134,6 +135,17 @@ class FactoredKernel(SequenceKernel):
             if self.idf:
                 values = values * np.repeat(self.idf_.at(block.space), np.diff(block.offsets))
             yield block._replace(values=values)
+
+    def _gram_columns(self, batch: Batch, block_size: int | None = None) -> Iterator[Columns]:
+        """Perhaps fewer columns than `_columns`, with the same ΦΦᵀ."""
+        blocks, alphabet = self._columns(batch, block_size), self._alphabet
+        if (
+            self.both_strands
+            and alphabet
+            and treats_strands_alike(self._machine, alphabet.complement)
+        ):
+            return (without_twins(block, alphabet.complement) for block in blocks)
+        return blocks
 
     def _feature_cost(self, x: Inputs, *, forced: bool = False) -> Cost | None:
         """What extracting the features takes, or None if another route is the better one."""

@@ -82,7 +82,14 @@ def _sweep(plan: Any, inputs: Any, graph: Any, scratch: Any, begin: int, end: in
         links = reached = 0
         while seed < end and inputs.owners[tokens[seed].at] == owner:
             token = tokens[seed]
-            seed, links = seed + 1, links + 1
+            seed += 1
+            if not plan.needs[token.state] & SWEEPS:
+                if top == len(tokens):
+                    return -NEEDS_TOKENS
+                tokens[top] = token
+                top += 1
+                continue
+            links += 1
             if links == len(scratch.waiting):
                 return -NEEDS_NOTES
             _wait(scratch, links, token.at, token.state, token.weight)
