@@ -10,6 +10,7 @@ import numpy as np
 from numba.cpython.unsafe import numbers
 
 from wfst.jit import jit
+from wfst.symbols import EPSILON_ID
 
 from .plan import ACCEPTS, COPY, NO_TAIL, SWEEPS, UNPROMPTED, WRITES
 from .radix import count_labels, labels_in_use, place, sort_prefix
@@ -63,11 +64,17 @@ def _follow(graph: Any, arc: int, weight: float) -> tuple[np.uint32, float]:
 
 
 @inline
-def _wait(scratch: Any, link: int, at: int, state: int, weight: float) -> None:
-    entry = scratch.waiting[link]
-    entry.next, entry.state, entry.weight = scratch.heads[at], state, weight
-    scratch.heads[at] = link
+def _wait(scratch: Any, links: int, at: int, state: int, weight: float) -> int:
+    """Leave a token for the sweep to reach, and return the new number of links in use."""
+    head = scratch.heads[at]
+    if head and scratch.waiting[head].state == state:  # as for most of a lattice's merging arcs
+        scratch.waiting[head].weight += weight
+        return links
+    entry = scratch.waiting[links + 1]
+    entry.next, entry.state, entry.weight = head, state, weight
+    scratch.heads[at] = links + 1
     scratch.occupied[at >> 6] |= 1 << (np.int64(at) & 63)
+    return links + 1
 
 
 @inline
@@ -89,10 +96,9 @@ def _sweep(plan: Any, inputs: Any, graph: Any, scratch: Any, begin: int, end: in
                 tokens[top] = token
                 top += 1
                 continue
-            links += 1
-            if links == len(scratch.waiting):
+            if links + 1 == len(scratch.waiting):
                 return -NEEDS_NOTES
-            _wait(scratch, links, token.at, token.state, token.weight)
+            links = _wait(scratch, links, token.at, token.state, token.weight)
             word = min(word, np.int64(token.at) >> 6)
         while reached < links:
             while scratch.occupied[word] == 0:
@@ -127,10 +133,9 @@ def _sweep(plan: Any, inputs: Any, graph: Any, scratch: Any, begin: int, end: in
                     for move in range(plan.silent[state, kind], plan.silent[state, kind + 1]):
                         product = weight * plan.arcs[move].weight
                         if product != 0.0:  # a decay that has underflowed ends the sweep
-                            links += 1
-                            if links == len(scratch.waiting):
+                            if links + 1 == len(scratch.waiting):
                                 return -NEEDS_NOTES
-                            _wait(scratch, links, target, plan.arcs[move].target, product)
+                            links = _wait(scratch, links, target, plan.arcs[move].target, product)
     return top
 
 
@@ -156,11 +161,14 @@ def _write(plan: Any, inputs: Any, graph: Any, scratch: Any, run: np.ndarray) ->
                 step = plan.arcs[move]
                 count = _make(scratch, count, step.output, at, step.target, weight * step.weight)
         low, high = _arcs_from(graph, at)
+        moves = plan.writing[state]
         for arc in range(low, high):
             label = inputs.labels[arc]
+            if label == EPSILON_ID:
+                continue
             kind = plan.classes[label]
             target, carried = _follow(graph, arc, weight)
-            for move in range(plan.writing[state, kind], plan.writing[state, kind + 1]):
+            for move in range(moves[kind], moves[kind + 1]):
                 step = plan.arcs[move]
                 output = plan.copies[label] if step.output == COPY else step.output
                 count = _make(scratch, count, output, target, step.target, carried * step.weight)
