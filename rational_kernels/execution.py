@@ -74,21 +74,29 @@ class Run:
         if self.threads == 1:
             yield from map(function, items)
             return
-        stop = threading.Event()
         pending: deque[Future[Result]] = deque()
-        with ThreadPoolExecutor(
-            self.threads, initializer=setattr, initargs=(_worker, "stop", stop)
-        ) as pool:
-            try:
-                for item in items:
-                    pending.append(pool.submit(function, item))
-                    if len(pending) > 2 * self.threads:
-                        yield pending.popleft().result()
-                while pending:
+        with _pool(self.threads) as pool:
+            for item in items:
+                pending.append(pool.submit(function, item))
+                if len(pending) > 2 * self.threads:
                     yield pending.popleft().result()
-            finally:
-                stop.set()
-                pool.shutdown(cancel_futures=True)
+            while pending:
+                yield pending.popleft().result()
+
+    @contextmanager
+    def ahead(self, items: Iterator[Item]) -> Iterator[Iterator[Item]]:
+        """The same items, none of them None. With threads, each is made while the last is used."""
+        if self.threads == 1:
+            yield items
+            return
+        with _pool(1) as pool:
+
+            def results(upcoming: Future[Any]) -> Iterator[Item]:
+                while (item := upcoming.result()) is not None:
+                    upcoming = pool.submit(next, items, None)
+                    yield item
+
+            yield results(pool.submit(next, items, None))
 
     def each(self, function: Callable[[Item], Any], items: Iterable[Item]) -> None:
         deque(self.map(function, items), maxlen=0)
@@ -101,6 +109,18 @@ class Run:
                 f"{format_size(self.memory)}; raise it with memory='{math.ceil(size / 1e9)}GB' "
                 f"(--memory){remedy and ', or ' + remedy}"
             )
+
+
+@contextmanager
+def _pool(threads: int) -> Iterator[ThreadPoolExecutor]:
+    """Threads whose tasks stop at their next `checkpoint` once the block is left."""
+    stop = threading.Event()
+    pool = ThreadPoolExecutor(threads, initializer=setattr, initargs=(_worker, "stop", stop))
+    try:
+        yield pool
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)
 
 
 def checkpoint() -> None:

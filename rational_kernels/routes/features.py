@@ -35,16 +35,19 @@ class Features(NamedTuple):
 
 def gram(source: ColumnSource, x: Batch, y: Batch | None, run: Run) -> np.ndarray:
     matrix = np.zeros((len(x), len(x if y is None else y)))
-    # The system provides a page when it is first touched. One task of the product could touch
-    # them all, and keep Ctrl-C and the other threads waiting.
-    pages = matrix.reshape(-1)[::512]
-    run.each(lambda low: pages[low : low + 4096].fill(0), range(0, len(pages), 4096))
     # Each block costs a pass over the matrix, so a large matrix takes large blocks.
     block_size = max(BLOCK_SIZE, matrix.size // 20)
-    with progress.task("Gram matrix") as advance, np.errstate(over="ignore", invalid="ignore"):
-        for block in source(x if y is None else Batch.concatenate([x, y]), block_size):
-            product.add_product(matrix, block, y is None, run)
-            advance(block.share)
+    blocks = source(x if y is None else Batch.concatenate([x, y]), block_size)
+    plans = (product.Product(block, matrix.shape, y is None) for block in blocks)
+    quiet = np.errstate(over="ignore", invalid="ignore")
+    with progress.task("Gram matrix") as advance, quiet, run.ahead(plans) as products:
+        # The system provides a page when it is first touched. One task of the product could touch
+        # them all, and keep Ctrl-C and the other threads waiting.
+        pages = matrix.reshape(-1)[::512]
+        run.each(lambda low: pages[low : low + 4096].fill(0), range(0, len(pages), 4096))
+        for planned in products:
+            planned.add_to(matrix, run)
+            advance(planned.block.share)
     if y is None:
         product.mirror(matrix, run)
     check_range(matrix.diagonal() if y is None else matrix)

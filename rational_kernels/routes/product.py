@@ -24,53 +24,68 @@ _TILE = 64
 POSTING = np.dtype([("low", np.uint32), ("high", np.uint32), ("value", np.float64)], align=True)
 
 
-def add_product(matrix: np.ndarray, block: Columns, symmetric: bool, run: Run) -> None:
-    """If `symmetric`, fills at least the lower triangle. If not, the block's first rows are the
-    matrix's rows and the rest are its columns."""
-    height, width = matrix.shape
-    shift = 0 if symmetric else height
-    middles, units, occurrences = (
-        np.empty(len(block.offsets) - 1, np.int64),
-        *np.zeros((2, len(block.offsets) - 1)),
-    )
-    _survey(*block[1:4], shift, BYTE_COST * width, middles, units, occurrences)
-    lefts = (middles if shift else block.offsets[1:]) - block.offsets[:-1]
-    by_index, by_blas = lefts * (block.offsets[1:] - middles), DENSE_COST * height * width
-    savings = np.minimum(by_index, by_blas) - BYTE_COST * width * occurrences
-    remaining = by_index > 0
-    if len(counted := np.flatnonzero((units != 0) & (savings > 0))):
-        unit = np.partition(units[counted], len(counted) // 2)[len(counted) // 2]
-        counted = counted[units[counted] == unit]
-        if savings[counted].sum() > _PASS_COST * height * width + _LEAST_SAVING:
-            add_counts(matrix, block, counted, unit, shift, run)
-            remaining[counted] = False
-    rare, frequent = (
-        np.flatnonzero(remaining & side) for side in (by_index <= by_blas, by_index > by_blas)
-    )
-    counts, work = np.zeros((2, height), np.int64)
-    _count_postings(block.offsets, block.rows, middles, shift, rare, counts, work)
-    starts = running_total(counts)
-    postings = np.empty(starts[-1], POSTING)
-    _list_postings(*block[1:4], middles, shift, rare, starts[:-1].copy(), postings)
-    dense = np.zeros((shift + width, len(frequent)))
-    _fill_dense(*block[1:4], frequent, dense)
-    columns = block.rows - np.uint32(shift) if shift else block.rows
+class Product:
+    """A block's ΦΦᵀ, planned on one thread and then added on many.
 
-    def add_rows(span: tuple[int, int]) -> None:
-        for low in range(*span, _STRIP):
-            high = min(low + _STRIP, span[1])
+    If `symmetric`, it fills at least the lower triangle. If not, the block's first rows are the
+    matrix's rows and the rest are its columns.
+    """
+
+    def __init__(self, block: Columns, shape: tuple[int, ...], symmetric: bool) -> None:
+        height, width = shape
+        self.block = block
+        self.shift = shift = 0 if symmetric else height
+        middles = np.empty(len(block.offsets) - 1, np.int64)
+        units, occurrences = np.zeros((2, len(middles)))
+        _survey(*block[1:4], shift, BYTE_COST * width, middles, units, occurrences)
+        lefts = (middles if shift else block.offsets[1:]) - block.offsets[:-1]
+        by_index, by_blas = lefts * (block.offsets[1:] - middles), DENSE_COST * height * width
+        savings = np.minimum(by_index, by_blas) - BYTE_COST * width * occurrences
+        self.counted, self.unit = _worth_counting(units, savings, height * width)
+        by_index[self.counted] = 0
+        rare = np.flatnonzero((by_index > 0) & (by_index <= by_blas))
+        frequent = np.flatnonzero(by_index > by_blas)
+
+        counts, work = np.zeros((2, height), np.int64)
+        _count_postings(block.offsets, block.rows, middles, shift, rare, counts, work)
+        self.starts = running_total(counts)
+        self.postings = np.empty(self.starts[-1], POSTING)
+        _list_postings(*block[1:4], middles, shift, rare, self.starts[:-1].copy(), self.postings)
+        self.columns = block.rows - np.uint32(shift) if shift else block.rows
+        self.dense = np.zeros((shift + width, len(frequent)))
+        _fill_dense(*block[1:4], frequent, self.dense)
+        reaches = np.arange(1, height + 1) if symmetric else width
+        self.costs = running_total(work + np.int64(reaches * (1 + DENSE_COST * len(frequent))))
+
+    def add_to(self, matrix: np.ndarray, run: Run) -> None:
+        if len(self.counted):
+            add_counts(matrix, self.block, self.counted, self.unit, self.shift, run)
+        # Tasks end on strips, so that the result is the same on any number of threads.
+        total = self.costs[-1]
+        size = min(_PRODUCTS_PER_TASK, total / (8 * run.threads) + 1e5)
+        tasks = spans(np.append(self.costs[:-1:_STRIP], total), size)
+        with serial_blas():
+            run.each(lambda strips: self._add_strips(matrix, *strips), reversed(tasks))
+
+    def _add_strips(self, matrix: np.ndarray, first: int, last: int) -> None:
+        dense, shift, index = self.dense, self.shift, (self.starts, self.postings, self.columns)
+        for low in range(first * _STRIP, last * _STRIP, _STRIP):
+            high = min(low + _STRIP, len(matrix))
             if dense.size:
-                reach = high if symmetric else width
+                reach = matrix.shape[1] if shift else high
                 matrix[low:high, :reach] += dense[low:high] @ dense[shift : shift + reach].T
-            add_postings(matrix, low, high, starts, postings, columns, block.values)
+            add_postings(matrix, low, high, *index, self.block.values)
 
-    reaches = np.arange(1, height + 1) if symmetric else width
-    cost = running_total(work + np.int64(reaches * (1 + DENSE_COST * dense.shape[1])))
-    # Tasks end on strips, so that the result is the same on any number of threads.
-    strip_costs = np.append(cost[:-1:_STRIP], cost[-1])
-    tasks = spans(strip_costs, min(_PRODUCTS_PER_TASK, cost[-1] / (8 * run.threads) + 1e5))
-    with serial_blas():
-        run.each(add_rows, [(a * _STRIP, min(b * _STRIP, height)) for a, b in reversed(tasks)])
+
+def _worth_counting(units: np.ndarray, savings: np.ndarray, size: int) -> tuple[np.ndarray, float]:
+    """The columns to add as bytes, which must share a unit and together repay a pass."""
+    counted = np.flatnonzero((units != 0) & (savings > 0))
+    if not len(counted):
+        return counted, 0.0
+    unit = np.partition(units[counted], len(counted) // 2)[len(counted) // 2]
+    counted = counted[units[counted] == unit]
+    pays = savings[counted].sum() > _PASS_COST * size + _LEAST_SAVING
+    return counted if pays else counted[:0], unit
 
 
 def mirror(matrix: np.ndarray, run: Run) -> None:
