@@ -1,6 +1,7 @@
 """From strings to a Gram matrix, against CountVectorizer and linear_kernel."""
 
 import statistics
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
@@ -35,6 +36,11 @@ def against_counts(name, kernel, texts, **options):
 
 def against_ourselves(name, ours, theirs, peer_name):
     compare(name, ours, theirs, np.testing.assert_array_equal, peer_name=peer_name, repeats=7)
+
+
+def fill(size, threads):
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(lambda part: part.fill(1), np.array_split(np.zeros((size, size)), 50)))
 
 
 def main():
@@ -80,8 +86,10 @@ def main():
 
     texts, kernel = strings("text/banking77/train.csv"), rk.NGram((1, 4))
     np.testing.assert_array_equal(kernel.gram(texts, n_jobs=2), kernel.gram(texts))
-    two, one = (measure(lambda n=n: kernel.gram(texts, n_jobs=n)) for n in (2, 1))
+    two, one = (measure(lambda n=n: kernel.gram(texts, n_jobs=n), repeats=5) for n in (2, 1))
     report("Banking77 1-4-grams, two threads", two, one, peer_name="one thread")
+    two, one = (measure(lambda n=n: fill(len(texts), n), repeats=5) for n in (2, 1))
+    report("  merely filling that matrix, two threads", two, one, peer_name="one thread")
 
 
 if __name__ == "__main__":

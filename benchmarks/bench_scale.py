@@ -21,9 +21,9 @@ def simulate(count, length=100):
 def stages(count):
     X, y = simulate(count)
     vectorizer = rk.SequenceVectorizer(rk.NGram(8).normalized())
-    extraction = measure(lambda: vectorizer.fit_transform(X), repeats=2).seconds
+    extraction = measure(lambda: vectorizer.fit_transform(X)).seconds
     features, solver = vectorizer.fit_transform(X), svm.LinearSVC(loss="hinge")
-    epoch = measure(lambda: solver.fit(features, y), repeats=2).seconds / solver.n_iter_
+    epoch = measure(lambda: solver.fit(features, y)).seconds / solver.n_iter_
     print(f"{count:9,}: features {extraction:.2f} s, {solver.n_iter_} epochs of {epoch:.3f} s")
     return np.array([extraction, epoch])
 
