@@ -167,7 +167,7 @@ def finish(mantissas: np.ndarray, exponents: np.ndarray, *, log: bool) -> np.nda
     if not np.isfinite(values).all():
         raise ValueError(
             "a kernel value overflows float64; give the transducer smaller weights, or use the "
-            "pairwise route with log=True (an option of TransducerKernel and LocalAlignment)"
+            "pairwise route with log=True, where the kernel has that option"
         )
     return values
 

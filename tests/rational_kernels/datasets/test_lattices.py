@@ -33,7 +33,7 @@ def share(scale):
 )
 def test_table_of_paths(tmp_path, header, suffix):
     for word in ("yes", "no"):
-        write(tmp_path, f"set/all/{word}{suffix}", gzip.compress(slf(word).encode()))
+        write(tmp_path, f"set/all/{word}{suffix}", gzip.compress(slf(word).encode(), mtime=0))
     path = write(tmp_path, "set/t.tsv", f"{header}a\tall/yes{suffix}\nb\tall\\no{suffix}\n")
     dataset = read_dataset(path, lattice={"acoustic_scale": 0.2})
     assert (dataset.labels, dataset.ids) == (["a", "b"], ["yes", "no"])
@@ -42,7 +42,9 @@ def test_table_of_paths(tmp_path, header, suffix):
 
 def test_archives_with_labels_groups_and_repeatable_settings(tmp_path):
     archives = [
-        write(tmp_path, "lat.1.gz", gzip.compress((kaldi("u1", 1) + kaldi("u2", 2)).encode())),
+        write(
+            tmp_path, "lat.1.gz", gzip.compress((kaldi("u1", 1) + kaldi("u2", 2)).encode(), mtime=0)
+        ),
         write(tmp_path, "more.txt", kaldi("u3", 1)),
     ]
     words = write(tmp_path, "words.txt", "<eps> 0\nyes 1\nno 2\nother 3\n")

@@ -142,7 +142,7 @@ def test_prediction_keeps_lines_with_commas_whole(tmp_path, lines, name):
     ],
 )
 def test_prediction_finds_the_inputs_on_standard_input(monkeypatch, content, classes):
-    pipe(monkeypatch, io.BytesIO(gzip.compress(content.encode())))
+    pipe(monkeypatch, io.BytesIO(gzip.compress(content.encode(), mtime=0)))
     assert streamed("-", classes=classes) == ["Hi, you", "Win it now"]
 
 

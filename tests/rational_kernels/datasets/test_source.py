@@ -60,7 +60,7 @@ def test_size_limits(tmp_path, name, start, part, count):
 
 
 def test_gzip_bomb_is_refused_unless_streamed(tmp_path):
-    path = write(tmp_path, "a.gz", gzip.compress((b"A" * 9999 + b"\n") * 2000))
+    path = write(tmp_path, "a.gz", gzip.compress((b"A" * 9999 + b"\n") * 2000, mtime=0))
     with pytest.raises(SizeLimitError, match="expands"):
         read_dataset(path)
     assert sum(map(len, stream_dataset(path))) == 2000

@@ -43,7 +43,7 @@ RESAVED = {
     "utf-8 mark": lambda d: table(HEADED, d).encode("utf-8-sig"),
     "utf-16": lambda d: table(HEADED, d).replace("\n", "\r\n").encode("utf-16"),
     "utf-16 big-endian": lambda d: ("\ufeff" + table(HEADED, d)).encode("utf-16-be"),
-    "gzip": lambda d: gzip.compress(table(HEADED, d).encode()),
+    "gzip": lambda d: gzip.compress(table(HEADED, d).encode(), mtime=0),
 }
 
 

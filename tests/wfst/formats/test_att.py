@@ -31,7 +31,7 @@ def test_the_first_line_names_the_start(saved):
         "\ufeff# a comment\n" + TEXT.rstrip(),
         TEXT.encode("utf-16"),
         TEXT.replace("0.5", "0x.8").replace("0.25", "25e-2") + "1 7\n1 0.",
-        gzip.compress(TEXT[:9].encode()) + gzip.compress(TEXT[9:].encode()),
+        gzip.compress(TEXT[:9].encode(), mtime=0) + gzip.compress(TEXT[9:].encode(), mtime=0),
     ],
 )
 @pytest.mark.parametrize("block", [4, 1 << 19])

@@ -132,6 +132,6 @@ def test_line_length_limit(saved):
 
 
 def test_decompressed_size_limit(saved):
-    megabyte = gzip.compress((b" " * 1023 + b"\n") * 1024)
+    megabyte = gzip.compress((b" " * 1023 + b"\n") * 1024, mtime=0)
     with pytest.raises(SizeLimitError, match="gunzip"):
         wfst.read(saved(megabyte * 2000))
