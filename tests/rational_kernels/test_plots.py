@@ -99,5 +99,5 @@ def test_bad_input(call, message):
 
 def test_without_matplotlib(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
-    with pytest.raises(ImportError, match=r"rational-kernels\[plot\]"):
+    with pytest.raises(ImportError, match="pip install matplotlib"):
         rk.plots.gram_heatmap(GRAM)
