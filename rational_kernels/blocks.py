@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from wfst.batch import running_total
+from wfst.construction import offsets_of
 
 from . import progress
 from .execution import Run, spans
@@ -67,7 +67,7 @@ def over_blocks(
         if isinstance(value, Encoded):
             sizes = np.maximum(sizes, np.diff(value.batch.input_bounds)[x.indices])
     share = sizes.sum() / (_BLOCKS_PER_THREAD * run.cluster.threads)
-    cuts = spans(running_total(sizes), min(_MOST_SYMBOLS, share))
+    cuts = spans(offsets_of(sizes), min(_MOST_SYMBOLS, share))
     tasks = ((shared, Block(x[low:high]), run.on_worker) for low, high in cuts)
     results = run.cluster.map(function, tasks)
     with closing(results), progress.task(doing, len(cuts)) as advance:

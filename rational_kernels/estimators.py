@@ -15,6 +15,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from svm import calibration, problems, validation
+from svm.estimators import has_probabilities
 from svm.training import Design, Solution
 
 from . import progress
@@ -119,12 +120,6 @@ class SequenceEstimator(HasClient, BaseEstimator):
         return scores + self.intercept_
 
 
-def _has_probabilities(classifier: SequenceClassifier) -> bool:
-    if not classifier.probability:
-        raise AttributeError("predict_proba needs probability=True, got probability=False")
-    return True
-
-
 @dataclass(eq=False, repr=False, kw_only=True)
 class SequenceClassifier(ClassifierMixin, SequenceEstimator):
     """A support vector classifier on any kernel's inputs.
@@ -179,7 +174,7 @@ class SequenceClassifier(ClassifierMixin, SequenceEstimator):
         codes = problems.predicted_codes(self.decision_function(X))
         return self.classes_[codes]
 
-    @available_if(_has_probabilities)
+    @available_if(has_probabilities)
     def predict_proba(self, X: Any) -> np.ndarray:
         """A column for each class. The largest in each row is that of `predict`."""
         scores = self.decision_function(X)

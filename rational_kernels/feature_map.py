@@ -10,7 +10,7 @@ import numpy as np
 import scipy.sparse
 
 from wfst import Mark
-from wfst.batch import running_total
+from wfst.construction import offsets_of
 from wfst.jit import jit
 
 from .blocks import over_blocks
@@ -145,7 +145,7 @@ def _restrict(part: features.Features, space: FeatureSpace) -> features.Features
     matrix = part.matrix
     columns = space.locate(part.space).astype(matrix.indices.dtype)[matrix.indices]
     kept = columns >= 0
-    offsets = running_total(kept)[matrix.indptr].astype(matrix.indptr.dtype)
+    offsets = offsets_of(kept)[matrix.indptr].astype(matrix.indptr.dtype)
     arrays = matrix.data[kept], columns[kept], offsets
     return features.Features(space, scipy.sparse.csr_array(arrays, (matrix.shape[0], len(space))))
 

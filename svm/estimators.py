@@ -16,7 +16,7 @@ from svm.training import SMO_TOL, Solution
 from svm.validation import check_targets, encode_labels, sample_weights, weigh_classes
 
 
-def _has_probabilities(estimator: Any) -> bool:
+def has_probabilities(estimator: Any) -> bool:
     if not estimator.probability:
         raise AttributeError("predict_proba needs probability=True, got probability=False")
     return True
@@ -53,7 +53,7 @@ class _Classifier(ClassifierMixin):
         codes = problems.predicted_codes(self.decision_function(X))
         return self.classes_[codes]
 
-    @available_if(_has_probabilities)
+    @available_if(has_probabilities)
     def predict_proba(self, X: Any) -> np.ndarray:
         """A column for each class. The largest in each row is that of `predict`."""
         scores = self.decision_function(X)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .algorithms.rational import union
+from .construction import offsets_of
 from .errors import SizeLimitError
 from .fst import Fst
 from .semiring import REAL
@@ -55,7 +56,7 @@ class Batch:
     def from_chains(cls, table: SymbolTable, labels: np.ndarray, lengths: np.ndarray) -> Batch:
         """`labels` holds each chain's ids followed by END_ID."""
         count = len(lengths)
-        bounds = running_total(lengths + 1)
+        bounds = offsets_of(lengths + 1)
         no_cycles = np.zeros(count, bool)
         return cls(table, labels, None, bounds, np.ones(count), no_cycles, np.arange(count + 1))
 
@@ -65,14 +66,14 @@ class Batch:
         tables = {id(b.table): b.table for b in batches}
         table = SymbolTable(sorted_symbols(s for t in tables.values() for s in t.symbols))
         id_maps = {key: id_map(old.symbols, table) for key, old in tables.items()}
-        bounds = running_total(np.concatenate([np.diff(b.bounds) for b in batches]))
+        bounds = offsets_of(np.concatenate([np.diff(b.bounds) for b in batches]))
         graph = None
         if any(b.graph is not None for b in batches):
             batches = [b.with_graph() for b in batches]
             graphs = [b.graph for b in batches if b.graph is not None]
-            shifts = running_total([b.num_states for b in batches]).tolist()
+            shifts = offsets_of([b.num_states for b in batches]).tolist()
             graph = Graph(
-                running_total(np.concatenate([np.diff(g.offsets) for g in graphs])),
+                offsets_of(np.concatenate([np.diff(g.offsets) for g in graphs])),
                 np.concatenate([g.targets + s for g, s in zip(graphs, shifts, strict=False)]),
                 np.concatenate([g.weights for g in graphs]),
                 np.concatenate([g.finals for g in graphs]),
@@ -84,7 +85,7 @@ class Batch:
             bounds,
             np.concatenate([b.scales for b in batches]),
             np.concatenate([b.cyclic for b in batches]),
-            running_total(np.concatenate([np.diff(b.first_pieces) for b in batches])),
+            offsets_of(np.concatenate([np.diff(b.first_pieces) for b in batches])),
         )
 
     def __len__(self) -> int:
@@ -128,7 +129,7 @@ class Batch:
             return self
         is_arc = self.labels != END_ID
         targets = _ints(np.flatnonzero(is_arc) + 1)
-        graph = Graph(running_total(is_arc), targets, np.ones(len(targets)), 1.0 - is_arc)
+        graph = Graph(offsets_of(is_arc), targets, np.ones(len(targets)), 1.0 - is_arc)
         return replace(self, labels=self.labels[is_arc], graph=graph)
 
     def acceptor(self, index: int) -> Fst:
@@ -164,17 +165,10 @@ def id_map(symbols: Iterable[Symbol], table: SymbolTable) -> np.ndarray:
     return _ints([*range(FIRST_SYMBOL_ID), *map(table._ids.get, symbols, itertools.repeat(-1))])
 
 
-def running_total(sizes: np.ndarray | Sequence[int]) -> np.ndarray:
-    """Offsets of consecutive ranges of the given sizes."""
-    offsets = np.zeros(len(sizes) + 1, np.int64)
-    np.cumsum(sizes, out=offsets[1:])
-    return offsets
-
-
 def gather_ranges(offsets: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The members of the chosen ranges, and the offsets of those ranges once packed together."""
     sizes = offsets[chosen + 1] - offsets[chosen]
-    packed = running_total(sizes)
+    packed = offsets_of(sizes)
     return np.repeat(offsets[chosen] - packed[:-1], sizes) + np.arange(packed[-1]), packed
 
 

@@ -8,7 +8,8 @@ import numpy as np
 from .algorithms.distance import shortest_distance
 from .algorithms.structure import topological_order, useful
 from .algorithms.trim import keep_arcs, select_states, without_zero_arcs
-from .batch import Batch, Graph, id_map, running_total, sorted_symbols
+from .batch import Batch, Graph, id_map, sorted_symbols
+from .construction import offsets_of
 from .errors import DivergenceError
 from .fst import Fst
 from .semiring import LOG, REAL, TROPICAL
@@ -49,7 +50,7 @@ def batch_of(acceptors: Sequence[Fst]) -> Batch:
     order = order[kept[order]]
     order = order[np.argsort(owners[order], kind="stable")]
     fst = select_states(forest._replace(start=starts[0]), order)
-    bounds = running_total(np.bincount(owners[order]))
+    bounds = offsets_of(np.bincount(owners[order]))
     fst, scales = _in_range(fst, bounds[:-1]) if costs[0] else (fst, np.ones(len(machines)))
     graph = Graph(fst._offsets, fst._targets, fst._weights, fst._finals)
     return Batch(fst._table, fst._ilabels, graph, bounds, scales, cyclic, np.arange(len(bounds)))
@@ -73,7 +74,7 @@ def _side_by_side(machines: Sequence[Fst]) -> tuple[Fst, np.ndarray, np.ndarray]
     count, semiring = len(machines), machines[0]._semiring
     sizes = np.array([m.num_states for m in machines])
     arcs = np.array([m.num_arcs for m in machines])
-    first_states, first_arcs = running_total(sizes), running_total(arcs)
+    first_states, first_arcs = offsets_of(sizes), offsets_of(arcs)
     starts = first_states[:-1] + [m._start for m in machines]
     offsets = np.concatenate([m._offsets[:-1] for m in machines]) + np.repeat(
         first_arcs[:-1], sizes

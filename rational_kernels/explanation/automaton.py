@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from wfst import REAL, Fst, SizeLimitError, compose, union
-from wfst.batch import gather_ranges, running_total
+from wfst.batch import gather_ranges
+from wfst.construction import offsets_of
 from wfst.symbols import FIRST_SYMBOL_ID, SymbolTable
 
 from ..estimators import SequenceEstimator
@@ -171,7 +172,7 @@ def _in_any_spelling(acceptor: Fst, alphabet: Alphabet) -> Fst:
         spellings.append([c for c in dict.fromkeys(candidates) if alphabet.fold(c) == symbol])
     flat = [label for group in spellings for label in group]
     table = SymbolTable(flat[FIRST_SYMBOL_ID:])
-    members, offsets = gather_ranges(running_total([*map(len, spellings)]), acceptor._ilabels)
+    members, offsets = gather_ranges(offsets_of([*map(len, spellings)]), acceptor._ilabels)
     labels = np.array([*map(table.id_of, flat)], np.int32)[members]
     return acceptor._replace(
         offsets=offsets[acceptor._offsets],

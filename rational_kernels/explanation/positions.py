@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from wfst import Fst
-from wfst.batch import Batch, running_total
+from wfst.batch import Batch
+from wfst.construction import offsets_of
 from wfst.symbols import FIRST_SYMBOL_ID, SymbolTable
 
 from ..inputs.alphabets import with_both_strands
@@ -62,7 +63,7 @@ class Positions:
         if spans is None:
             return totals
         lengths = spans[:, 1] - spans[:, 0]
-        characters = np.repeat(spans[:, 0] - running_total(lengths)[:-1], lengths)
+        characters = np.repeat(spans[:, 0] - offsets_of(lengths)[:-1], lengths)
         characters += np.arange(len(characters))
         if self._reading.lowercase and len(item.lower()) != len(item):  # İ becomes two
             origins = np.repeat(np.arange(len(item)), [len(c.lower()) for c in item])

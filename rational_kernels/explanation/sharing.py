@@ -9,7 +9,8 @@ import numpy as np
 from wfst import Fst
 from wfst.algorithms.structure import topological_order
 from wfst.algorithms.trim import keep_arcs
-from wfst.batch import Batch, id_map, running_total
+from wfst.batch import Batch, id_map
+from wfst.construction import offsets_of
 from wfst.symbols import ANY_ID, EPSILON_ID, SAME_ID, SymbolTable
 
 from ..execution import Run
@@ -100,7 +101,7 @@ def _lay_out(
     arcs = np.argsort(sources, kind="stable")
     epsilons = np.full(count, EPSILON_ID, np.int32)
     machine = loop.Machine(
-        running_total(np.bincount(sources, minlength=count)),
+        offsets_of(np.bincount(sources, minlength=count)),
         np.r_[reads, epsilons][arcs],
         np.r_[id_map(fst._table.symbols, outputs)[fst._olabels], epsilons][arcs],
         np.r_[rank[fst._targets], :count][arcs],
@@ -126,6 +127,6 @@ def _trie(space: FeatureSpace) -> loop.Trie:
     if space not in _tries:
         order = np.argsort(space.depths, kind="stable")
         children = np.bincount(space._links[0][1:], minlength=len(order))[order]
-        arrays = 1 + running_total(children), space.labels[order], space._columns[order]
+        arrays = 1 + offsets_of(children), space.labels[order], space._columns[order]
         _tries[space] = loop.Trie(*(array.astype(np.int32) for array in arrays))
     return _tries[space]

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from wfst import Mark
-from wfst.batch import END_ID, Batch, running_total, sorted_symbols
+from wfst.batch import END_ID, Batch, sorted_symbols
+from wfst.construction import offsets_of
 from wfst.symbols import FIRST_SYMBOL_ID, SymbolTable
 
 TOKENISATIONS = ("chars", "words", "whitespace")
@@ -46,7 +47,7 @@ def character_chains(texts: Sequence[str]) -> Batch:
         points = np.frombuffer(joined.encode("ascii"), np.uint8)
     else:
         points = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
-    ends = running_total(lengths + 1)[1:] - 1
+    ends = offsets_of(lengths + 1)[1:] - 1
     ids = np.zeros(min(sys.maxunicode, int(points.max(initial=0))) + 1, np.int32)
     ids[points] = 1
     ids[0] = len(points) - np.count_nonzero(points) > len(ends)  # a NUL that is not a separator

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from wfst import SAME, Fst
+from wfst import Fst
 from wfst.batch import Batch
 
 from ..checks import check_flag
@@ -13,6 +13,7 @@ from ..execution import Run
 from ..inputs.collection import Inputs, as_inputs
 from ..routes import choice, reference
 from ..routes.pairwise import matrices
+from .restriction import restrict_to_letters
 from .sequence import SequenceKernel, check_reads
 
 
@@ -40,7 +41,7 @@ class DirectKernel(SequenceKernel):
 
     def _restrict(self, machine: Fst, letters: tuple[str, ...]) -> Fst:
         """Both sides of U are inputs, so ANY stays any symbol on either; only SAME is narrowed."""
-        return _copy_only(machine, letters)
+        return restrict_to_letters(machine, letters, only_copies=True)
 
     def _batches(self, x: Inputs, y: Inputs | None) -> tuple[Batch, Batch | None]:
         batches = super()._batches(x, y)
@@ -91,14 +92,3 @@ class TransducerKernel(DirectKernel):
         if not isinstance(self.transducer, Fst):
             raise TypeError(f"expected a transducer (a wfst.Fst), got {self.transducer!r:.60}")
         return self.transducer
-
-
-def _copy_only(transducer: Fst, letters: tuple[str, ...]) -> Fst:
-    if not transducer.has_wildcards:
-        return transducer
-    arcs = [
-        (source, target, *pair, weight)
-        for source, target, read, written, weight in transducer.arcs()
-        for pair in (zip(letters, letters, strict=True) if read is SAME else [(read, written)])
-    ]
-    return Fst.from_arcs(arcs, start=transducer._start, finals=transducer.finals)

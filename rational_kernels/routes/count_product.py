@@ -11,7 +11,7 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 
-from wfst.batch import running_total
+from wfst.construction import offsets_of
 from wfst.jit import jit
 from wfst.prefetch import prefetch
 
@@ -38,7 +38,7 @@ def add_counts(
         sizes = np.zeros(height, np.int64)
         entries = *block[1:4], panel, 1 / unit
         _fill_counts(*entries, shift, counts, sizes)
-        starts = running_total(-(-sizes // _GROUP) * _GROUP)
+        starts = offsets_of(-(-sizes // _GROUP) * _GROUP)
         selections = np.full(starts[-1], len(panel), np.uint16)  # padded with the column of zeros
         _select(*entries, starts[:-1].copy(), selections)
 

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 import numpy as np
 import scipy.sparse
 
-from wfst.batch import Batch, gather_ranges, running_total
+from wfst.batch import Batch, gather_ranges
+from wfst.construction import offsets_of
 from wfst.jit import jit
 
 from .. import progress
@@ -76,7 +77,7 @@ def rows(source: ColumnSource, batch: Batch, run: Run) -> Features:
             held += len(block.rows)
             run.require(held * BYTES_PER_NONZERO, "the first part of the feature matrix")
         space = FeatureSpace.union([block.space for block in kept])
-        offsets = running_total(np.concatenate([np.diff(block.offsets) for block in kept]))
+        offsets = offsets_of(np.concatenate([np.diff(block.offsets) for block in kept]))
         values = np.concatenate([block.values for block in kept])
         members = np.concatenate([block.rows for block in kept]).view(np.int32)
         by_columns: Any = (values, members, offsets.astype(_index_type(len(values))))
@@ -91,7 +92,7 @@ def stack(parts: list[Features]) -> Features:
     if len(parts) == 1:
         return parts.pop()
     space = FeatureSpace.union([part.space for part in parts])
-    offsets = running_total(np.concatenate([np.diff(part.matrix.indptr) for part in parts]))
+    offsets = offsets_of(np.concatenate([np.diff(part.matrix.indptr) for part in parts]))
     index_type = _index_type(offsets[-1])
     columns, values = np.empty(offsets[-1], index_type), np.empty(offsets[-1])
     end = len(values)

@@ -10,7 +10,8 @@ import numpy as np
 
 from wfst import Fst, SizeLimitError, remove_epsilon
 from wfst.algorithms.trim import keep_arcs
-from wfst.batch import END_ID, Batch, id_map, running_total, sorted_symbols
+from wfst.batch import END_ID, Batch, id_map, sorted_symbols
+from wfst.construction import offsets_of
 from wfst.jit import jit
 from wfst.symbols import ANY_ID, EPSILON_ID, FIRST_SYMBOL_ID, SAME_ID, SymbolTable
 
@@ -125,7 +126,7 @@ def make_plan(analysis: Analysis, batch: Batch) -> tuple[Plan, SymbolTable]:
     moves = moves.select(~absorbing[moves.sources])
     cells = (moves.silent * len(finals) + moves.sources) * width + moves.classes
     order = np.argsort(cells, kind="stable")
-    offsets = running_total(np.bincount(cells, minlength=2 * len(finals) * width))
+    offsets = offsets_of(np.bincount(cells, minlength=2 * len(finals) * width))
     writing, silent = offsets[:-1].astype(np.uint32).reshape(2, len(finals), width)
     arcs = np.empty(len(order), ARC)
     arcs["output"] = np.where(moves.outputs == SAME_ID, COPY, moves.outputs)[order]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from wfst.batch import running_total
+from wfst.construction import offsets_of
 from wfst.jit import jit
 
 from ..execution import Run, serial_blas, spans
@@ -48,14 +48,14 @@ class Product:
 
         counts, work = np.zeros((2, height), np.int64)
         _count_postings(block.offsets, block.rows, middles, shift, rare, counts, work)
-        self.starts = running_total(counts)
+        self.starts = offsets_of(counts)
         self.postings = np.empty(self.starts[-1], POSTING)
         _list_postings(*block[1:4], middles, shift, rare, self.starts[:-1].copy(), self.postings)
         self.columns = block.rows - np.uint32(shift) if shift else block.rows
         self.dense = np.zeros((shift + width, len(frequent)))
         _fill_dense(*block[1:4], frequent, self.dense)
         reaches = np.arange(1, height + 1) if symmetric else width
-        self.costs = running_total(work + np.int64(reaches * (1 + DENSE_COST * len(frequent))))
+        self.costs = offsets_of(work + np.int64(reaches * (1 + DENSE_COST * len(frequent))))
 
     def add_to(self, matrix: np.ndarray, run: Run) -> None:
         if len(self.counted):

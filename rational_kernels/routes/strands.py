@@ -12,7 +12,8 @@ from dataclasses import replace
 import numpy as np
 
 from wfst import Fst
-from wfst.batch import id_map, running_total
+from wfst.batch import id_map
+from wfst.construction import offsets_of
 from wfst.jit import jit
 from wfst.symbols import Symbol
 
@@ -60,7 +61,7 @@ def without_twins(block: Columns, complement: Complement) -> Columns:
     factors, path = np.empty(len(space)), np.empty(space.depths.max() + 1, np.int32)
     _weigh(space.depths, space.labels, space.is_feature, twins, path, factors)
     kept = np.flatnonzero(factors)
-    offsets = running_total(np.diff(block.offsets)[kept])
+    offsets = offsets_of(np.diff(block.offsets)[kept])
     rows, values = np.empty(offsets[-1], np.uint32), np.empty(offsets[-1])
     _gather(*block[1:4], factors, rows, values)
     is_feature = space.is_feature.copy()

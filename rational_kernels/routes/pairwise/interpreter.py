@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wfst.batch import Batch, running_total
+from wfst.batch import Batch
+from wfst.construction import offsets_of
 from wfst.jit import jit
 from wfst.symbols import EPSILON_ID
 
@@ -106,10 +107,8 @@ def _lay_out(recurrence: Recurrence, input_epsilons: bool) -> _Table:
     order = np.argsort(cells, kind="stable")
     groups, counts = np.unique(cells, return_counts=True)
     states, kinds = np.divmod(groups, 2 * OF_EPSILON)
-    firsts = running_total(np.bincount(states, minlength=size))
-    return _Table(
-        firsts, kinds, running_total(counts), targets[order], factors[order], start, final
-    )
+    firsts = offsets_of(np.bincount(states, minlength=size))
+    return _Table(firsts, kinds, offsets_of(counts), targets[order], factors[order], start, final)
 
 
 @jit(_nrt=False, forceinline=True)

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from wfst import Fst
-from wfst.batch import Batch, running_total
+from wfst.batch import Batch
+from wfst.construction import offsets_of
 
 from ... import progress
 from ...execution import Run, spans
@@ -37,7 +38,7 @@ def gram(
     rows, heights = _by_size(x)
     columns, widths = (rows, heights) if y is None else _by_size(y)
     reaches = np.arange(1, len(rows) + 1) if triangle else np.full(len(rows), len(columns))
-    firsts = running_total(reaches)
+    firsts = offsets_of(reaches)
     matrix = np.empty((len(rows), len(columns)))
 
     def pairs(low: int, high: int) -> _Pairs:
@@ -46,7 +47,7 @@ def gram(
         return rows[row], columns[places - firsts[row]]
 
     def tasks() -> Iterator[_Pairs]:
-        cells = heights * running_total(widths)[reaches].astype(float)
+        cells = heights * offsets_of(widths)[reaches].astype(float)
         work = np.append(0, np.cumsum(job.seconds(reaches, cells)))
         for top, bottom in spans(work, _TASK_SECONDS):
             low, high = int(firsts[top]), int(firsts[bottom])
@@ -122,7 +123,7 @@ class _Job:
         x, y = self._x, self._y
         across = y.first_pieces[right + 1] - y.first_pieces[right]
         counts = (x.first_pieces[left + 1] - x.first_pieces[left]) * across
-        firsts = running_total(counts)[:-1]
+        firsts = offsets_of(counts)[:-1]
         owners = np.repeat(np.arange(len(left)), counts)
         down, along = np.divmod(np.arange(len(owners)) - firsts[owners], across[owners])
         left, right = x.first_pieces[left][owners] + down, y.first_pieces[right][owners] + along
