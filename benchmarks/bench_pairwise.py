@@ -8,7 +8,7 @@ import warnings
 import numpy as np
 
 import rational_kernels as rk
-from rational_kernels.routes.pairwise import codegen, recurrence
+from rational_kernels.engine.pairwise import codegen, recurrence
 from wfst import Fst
 
 from .harness import compare, data, measure, peer, report

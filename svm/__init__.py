@@ -1,5 +1,6 @@
 """Support vector machines on a Gram matrix, a kernel object or sparse features."""
 
-from svm.estimators import SVC, SVR, LinearSVC, LinearSVR, OneClassSVM, RankSVM
+import lazy_loader
 
-__all__ = ["SVC", "SVR", "LinearSVC", "LinearSVR", "OneClassSVM", "RankSVM"]
+# The public names are listed in __init__.pyi, and each is imported on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

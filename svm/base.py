@@ -9,7 +9,8 @@ from sklearn.utils import Tags, _safe_indexing, gen_batches
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from svm.budget import DEFAULT_MEMORY, choose_solver
+from svm.budget import DEFAULT_MEMORY, choose_solver, parse_size
+from svm.errors import InputError
 from svm.linear import SparseFeatures
 from svm.rows import GramMatrix, KernelRows, Rows, kernel_block
 from svm.training import LINEAR_TOL, SMO_TOL, Solution
@@ -47,7 +48,7 @@ class KernelMachine(Machine):
     kernel: Any = field(default="precomputed", kw_only=False)
     tol: float = SMO_TOL
     max_iter: int | None = None
-    memory: float = DEFAULT_MEMORY
+    memory: float | str = DEFAULT_MEMORY
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -68,7 +69,7 @@ class KernelMachine(Machine):
         if self._kernel_is("linear"):
             return validate_data(self, X, reset=reset, dtype=np.float64, accept_sparse="csr")
         if not (hasattr(self.kernel, "gram") and hasattr(self.kernel, "diagonal")):
-            raise ValueError(
+            raise InputError(
                 "kernel must be 'precomputed', 'linear' or an object with the methods gram and "
                 f"diagonal, got {self.kernel!r}"
             )
@@ -78,13 +79,13 @@ class KernelMachine(Machine):
         self.kernel_: Any = None
         if self._kernel_is("precomputed"):
             return GramMatrix(X)
-        solver, _ = choose_solver(count_inputs(X), 1, None, share * self.memory)
+        solver, _ = choose_solver(count_inputs(X), 1, None, share * parse_size(self.memory))
         kernel = _DotProduct() if self._kernel_is("linear") else clone(self.kernel, safe=False)
         self.kernel_ = kernel = kernel.fit(X, y) if hasattr(kernel, "fit") else kernel
         if solver == "gram":
             return GramMatrix(kernel_block(kernel, X))
         inputs = kernel.prepare(X) if hasattr(kernel, "prepare") else X
-        return KernelRows(kernel, inputs, share * self.memory)
+        return KernelRows(kernel, inputs, share * parse_size(self.memory))
 
     def _keep(self, solution: Solution, X: Any) -> None:
         super()._keep(solution, X)
@@ -98,7 +99,7 @@ class KernelMachine(Machine):
         X = self._inputs(X, reset=False)
         scores = np.tile(self.intercept_, (count_inputs(X), 1))
         if len(self.support_):
-            size = int(min(self.memory, _BLOCK_BYTES) // (8 * len(self.support_)))
+            size = int(min(parse_size(self.memory), _BLOCK_BYTES) // (8 * len(self.support_)))
             for part in gen_batches(len(scores), max(size, 1)):
                 scores[part] += self._support_columns(X, part) @ self.dual_coef_.T
         return scores

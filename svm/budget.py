@@ -1,10 +1,31 @@
 """What fits in a memory budget, and which solver to use within it."""
 
+import math
+import re
+from numbers import Real
+
+from svm.errors import InputError, Parameter
+
 DEFAULT_MEMORY = 2_000_000_000  # fixed, so that the same data gives the same model on any machine
 LANES = 8  # problems that the linear solver takes in one pass: a cache line of weights per feature
 
 # In units of one Gram row: SMO's own vectors, and the least that a cache must hold.
 _WORKING_ROWS, _FEWEST_ROWS = 16, 4
+_UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}
+
+
+def parse_size(memory: float | str) -> int:
+    """Bytes, from a number or from text such as "500MB"."""
+    size: float = 0
+    if isinstance(memory, str):
+        if match := re.fullmatch(r"(\d{1,18}(?:\.\d+)?) ?([kmgt]?)b?", memory.strip().lower()):
+            size = float(match[1]) * _UNITS[match[2]]
+    elif isinstance(memory, Real) and not isinstance(memory, bool):
+        size = memory
+    if not 1 <= size < math.inf:
+        expected = " must be a number of bytes or a size like '4GB'"
+        raise InputError(Parameter("memory"), f"{expected}, got {memory!r}")
+    return int(size)
 
 
 def cache_capacity(size: int, memory: float) -> int:
@@ -15,9 +36,10 @@ def cache_capacity(size: int, memory: float) -> int:
 
 def require_memory(work: str, needed: float, memory: float) -> None:
     if needed > memory:
-        raise ValueError(
-            f"{work} needs {_size(needed)} but the memory budget is {_size(memory)}; "
-            f"raise memory to at least {needed:.0f} bytes"
+        raise InputError(
+            f"{work} needs {_size(needed)} but the memory budget is {_size(memory)}; raise ",
+            Parameter("memory"),
+            f" to at least {needed:.0f} bytes",
         )
 
 

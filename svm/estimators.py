@@ -11,6 +11,7 @@ from sklearn.utils.metaestimators import available_if
 
 from svm import problems
 from svm.base import KernelMachine, LinearMachine
+from svm.budget import parse_size
 from svm.calibration import calibrate, held_out_scores, probabilities
 from svm.training import SMO_TOL, Solution
 from svm.validation import check_targets, encode_labels, sample_weights, weigh_classes
@@ -136,7 +137,7 @@ class RankSVM(KernelMachine):
         """Learn to score a higher y higher, comparing only inputs with the same `groups` value."""
         X, n_samples = self._training_inputs(X)
         y = check_targets(y, n_samples)
-        options = {"C": self.C, "memory": self.memory / 2, **self._options()}
+        options = {"C": self.C, "memory": parse_size(self.memory) / 2, **self._options()}
         self._keep(problems.rank(self._design(X, y, share=0.5), y, groups, **options), X)
         return self
 

@@ -15,6 +15,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from svm.budget import LANES
+from svm.errors import InputError
 from svm.jit import jit, read_only
 from svm.program import Monitor, Optimum, Program
 from svm.validation import check_choice
@@ -34,14 +35,14 @@ class SparseFeatures:
         self.matrix, self.squared = matrix, loss == "squared_hinge"
         offsets = matrix.indptr.astype(np.int64)
         if (np.diff(offsets) < 0).any():
-            raise ValueError("the sparse matrix is damaged: its row offsets must not decrease")
+            raise InputError("the sparse matrix is damaged: its row offsets must not decrease")
         self.arrays = read_only(offsets), read_only(matrix.indices), read_only(matrix.data)
         self.burst = max(1, _BURST_WORK * len(self) // (matrix.nnz + 10 * len(self) + 1))
         self.squared_norms, scratch = np.empty(len(self)), np.zeros(matrix.shape[1])
         for part in self.bursts(len(self)):
             _square_rows(offsets[part.start :], *self.arrays[1:], scratch, self.squared_norms[part])
         if not np.isfinite(self.squared_norms).all():
-            raise ValueError(
+            raise InputError(
                 f"row {np.argmin(np.isfinite(self.squared_norms))} of the features must hold "
                 f"finite values (no NaN or inf) in columns below {matrix.shape[1]}"
             )

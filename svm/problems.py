@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from svm.budget import DEFAULT_MEMORY, require_memory
+from svm.errors import InputError
 from svm.linear import SparseFeatures
 from svm.program import Program
 from svm.rows import CachedRows, Rows
@@ -157,7 +158,7 @@ def ranked_below(y: Any, groups: Any, n_samples: int) -> tuple[np.ndarray, np.nd
     starts = np.searchsorted(keys, keys - keys % n_samples)
     counts = np.searchsorted(keys, keys) - starts
     if not counts.any():
-        raise ValueError(
+        raise InputError(
             f"no group among the {n_samples} sample(s) has two different values of y; "
             "expected at least one pair to rank"
         )
@@ -170,5 +171,5 @@ def _bounds(C: Any, n_samples: int) -> np.ndarray:
         return np.full(n_samples, float(C))
     bounds = check_targets(C, n_samples, "C")
     if bounds.min() < 0 or not bounds.any():
-        raise ValueError(f"C must be at least 0 and somewhere above it, got {bounds.min()}")
+        raise InputError(f"C must be at least 0 and somewhere above it, got {bounds.min()}")
     return bounds

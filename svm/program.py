@@ -8,6 +8,8 @@ from threading import Event
 
 import numpy as np
 
+from svm.errors import InputError
+
 
 @dataclass
 class Program:
@@ -51,7 +53,7 @@ class Monitor:
     def update(self, violation: float) -> None:
         self.check()
         if not math.isfinite(violation):
-            raise ValueError("training overflowed; normalise the kernel or the targets, or lower C")
+            raise InputError("training overflowed; normalise the kernel or the targets, or lower C")
         self._worst = max(self._worst, violation)
         if violation > self._tol:
             self._reach(math.log(self._worst / violation) / math.log(2 * self._worst / self._tol))

@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.utils import _safe_indexing
 
 from svm.budget import cache_capacity
+from svm.errors import InputError
 from svm.jit import jit, read_only
 from svm.validation import check_finite_gram, count_inputs
 
@@ -60,7 +61,7 @@ class GramMatrix(Rows):
         matrix = np.asarray(matrix, dtype=np.float64)
         check_finite_gram(np.atleast_2d(matrix))
         if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
-            raise ValueError(
+            raise InputError(
                 f"the Gram matrix must be square, got shape {matrix.shape}; "
                 "for feature vectors use kernel='linear'"
             )
@@ -128,7 +129,7 @@ class KernelRows(CachedRows):
         cache_capacity(size, memory)  # refuse before any kernel value is computed
         diagonal = np.asarray(kernel.diagonal(inputs), dtype=np.float64)
         if diagonal.shape != (size,) or not np.isfinite(diagonal).all():
-            raise ValueError(f"the kernel's diagonal must be {size} finite values, got {diagonal}")
+            raise InputError(f"the kernel's diagonal must be {size} finite values, got {diagonal}")
         super().__init__(compute, diagonal, memory)
 
 
@@ -137,7 +138,7 @@ def kernel_block(kernel: Kernel, X: Any, Y: Any = None) -> np.ndarray:
     block = np.asarray(kernel.gram(X) if Y is None else kernel.gram(X, Y), dtype=np.float64)
     shape = (count_inputs(X), count_inputs(X if Y is None else Y))
     if block.shape != shape:
-        raise ValueError(f"the kernel's gram gave shape {block.shape}; expected {shape}")
+        raise InputError(f"the kernel's gram gave shape {block.shape}; expected {shape}")
     return block
 
 
@@ -148,7 +149,7 @@ def _check_symmetry(matrix: np.ndarray) -> None:
     uneven = np.argwhere(abs(sample - sample.T) > 1e-4 * abs(sample).max())
     if len(uneven):
         i, j = step * uneven[0]
-        raise ValueError(
+        raise InputError(
             f"the Gram matrix must be symmetric, but [{i}, {j}] is {matrix[i, j]} "
             f"and [{j}, {i}] is {matrix[j, i]}"
         )

@@ -12,6 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from svm import linear, smo
 from svm.budget import LANES
+from svm.errors import Message, Parameter
 from svm.linear import SparseFeatures
 from svm.program import Monitor, Optimum, Program
 from svm.rows import CachedRows, Rows
@@ -82,13 +83,13 @@ def train(
 
     worst = max(optima, key=lambda optimum: optimum.violation)
     if worst.violation > tolerance:
-        warnings.warn(
+        message = Message(
             f"the solver stopped after {worst.n_iter:,} iterations with a violation of "
-            f"{worst.violation:.3g}, above tol={tolerance:g}; normalise the kernel or the "
-            "features, lower C, or raise max_iter or tol",
-            ConvergenceWarning,
-            stacklevel=2,
+            f"{worst.violation:.3g}, above the tolerance of {tolerance:g}; normalise the kernel "
+            "or the features, lower C, or raise ",
+            *(Parameter("max_iter"), " or ", Parameter("tol")),
         )
+        warnings.warn(message, ConvergenceWarning, stacklevel=2)
     return _gather(optima, len(design), coef if sparse else None)
 
 

@@ -10,7 +10,7 @@ from .algorithms.structure import topological_order, useful
 from .algorithms.trim import keep_arcs, select_states, without_zero_arcs
 from .batch import Batch, Graph, id_map, sorted_symbols
 from .construction import offsets_of
-from .errors import DivergenceError
+from .errors import DivergenceError, InputError
 from .fst import Fst
 from .semiring import LOG, REAL, TROPICAL
 from .symbols import EPSILON_ID, SymbolTable
@@ -34,9 +34,9 @@ def batch_of(acceptors: Sequence[Fst]) -> Batch:
     machines = [m if m._semiring is semiring else m.to_semiring(semiring) for m in machines]
     forest, owners, starts = _side_by_side(machines)
     if not forest.is_acceptor:
-        raise ValueError("it is a transducer; make it an acceptor with .project('output')")
+        raise InputError("it is a transducer; make it an acceptor with .project('output')")
     if forest.has_wildcards:
-        raise ValueError("it has wildcards; spell them out with .expand(alphabet)")
+        raise InputError("it has wildcards; spell them out with .expand(alphabet)")
 
     kept = useful(forest := without_zero_arcs(forest))
     forest = keep_arcs(forest, kept[forest._targets])
@@ -104,7 +104,7 @@ def _in_range(fst: Fst, starts: np.ndarray) -> tuple[Fst, np.ndarray]:
     remaining[np.isinf(remaining)] = 0  # inputs with no path, which have no weights either
     totals = remaining[starts]
     if abs(total := totals[np.abs(totals).argmax()]) > MAX_TOTAL_COST:
-        raise ValueError(
+        raise InputError(
             f"its total weight is e^{-total:.6g}, out of a kernel's range; normalise it, by "
             "reading it with posteriors=True or with wfst.push_weights"
         )

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .errors import SizeLimitError
+from .errors import InputError, InputTypeError, SizeLimitError
 from .semiring import Semiring, check_is_semiring
 from .symbols import ANY_ID, SAME_ID, Label, SymbolTable, number_labels
 
@@ -36,16 +36,16 @@ def fields_from_ids(
     ilabels, olabels = (indices(ids, len(table.labels), "label") for ids in (ilabels, olabels))
     columns = [targets, ilabels, olabels, weights]
     if any(len(column) != len(sources) for column in columns):
-        raise ValueError(
+        raise InputError(
             "sources, targets, inputs, outputs and weights must be equally long, not "
             + ", ".join(str(len(column)) for column in (sources, *columns))
         )
     if not (0 <= start < states or (start == -1 and not states)):
-        raise ValueError(f"the start state {start} is not one of the machine's {states} states")
+        raise InputError(f"the start state {start} is not one of the machine's {states} states")
     unpaired = (ilabels == SAME_ID) != (olabels == SAME_ID)
     if unpaired.any():
         arc = np.argmax(unpaired)
-        raise ValueError(
+        raise InputError(
             f"the arc {sources[arc]} → {targets[arc]} is labelled {table.label_of(ilabels[arc])!r}:"
             f"{table.label_of(olabels[arc])!r}, but SAME pairs only with SAME; use ANY instead"
         )
@@ -79,7 +79,7 @@ def fields_from_arcs(
     rows = []
     for arc in arcs:
         if not isinstance(arc, tuple | list) or len(arc) not in (4, 5):
-            raise ValueError(f"an arc is (source, target, input, output[, weight]), not {arc!r}")
+            raise InputError(f"an arc is (source, target, input, output[, weight]), not {arc!r}")
         rows.append(arc if len(arc) == 5 else (*arc, semiring.one))
     sources, targets, inputs, outputs, weights = ([row[i] for row in rows] for i in range(5))
     table, ids = number_labels(inputs + outputs)
@@ -90,10 +90,12 @@ def fields_from_arcs(
 def fields_from_string(string: Iterable[Label], semiring: Semiring) -> Fields:
     check_is_semiring(semiring)
     if isinstance(string, bytes | set | frozenset | Mapping) or not isinstance(string, Iterable):
-        raise TypeError(f"a string is a str or a sequence of symbols, not {type(string).__name__}")
+        raise InputTypeError(
+            f"a string is a str or a sequence of symbols, not {type(string).__name__}"
+        )
     table, ids = number_labels(string)
     if ANY_ID in ids or SAME_ID in ids:
-        raise ValueError(
+        raise InputError(
             "a string holds symbols, not the wildcards ANY and SAME; use Fst.from_arcs"
         )
     offsets = np.arange(len(ids) + 2)
@@ -125,21 +127,23 @@ def indices(values: Any, bound: int, what: str) -> np.ndarray:
     """A new int32 array of `values`, each checked to be a whole number below `bound`."""
     array = np.asarray(values)
     if array.ndim != 1:
-        raise ValueError(f"expected a flat list with one {what} each, not shape {array.shape}")
+        raise InputError(f"expected a flat list with one {what} each, not shape {array.shape}")
     if len(array):
         if array.dtype.kind not in "iu":
             wrong = next((v for v in values if type(v) is not int), max(array.tolist(), key=str))
-            raise TypeError(f"a {what} must be an integer from 0 to {bound - 1}, not {wrong!r}")
+            raise InputTypeError(
+                f"a {what} must be an integer from 0 to {bound - 1}, not {wrong!r}"
+            )
         for extreme in (array.min(), array.max()):
             if not 0 <= extreme < bound:
-                raise ValueError(f"a {what} must be from 0 to {bound - 1}, not {extreme}")
+                raise InputError(f"a {what} must be from 0 to {bound - 1}, not {extreme}")
     return array.astype(np.int32)
 
 
 def check_limit(limit: int, name: str) -> int:
     """A size limit given by the caller, as an int that int32 state and arc numbers can reach."""
     if not isinstance(limit, (int, np.integer)) or limit < 0:
-        raise ValueError(f"{name} must be an integer of at least 0, not {limit!r}")
+        raise InputError(f"{name} must be an integer of at least 0, not {limit!r}")
     return min(operator.index(limit), MAX_STATES - 1)
 
 
@@ -156,10 +160,12 @@ def _with_finals(
 ) -> Fields:
     check_is_semiring(semiring)
     if not isinstance(finals, Iterable):
-        raise TypeError(f"finals must be {{state: weight}} or a list of states, not {finals!r}")
+        raise InputTypeError(
+            f"finals must be {{state: weight}} or a list of states, not {finals!r}"
+        )
     if start is None:
         if np.size(sources) or list(finals):
-            raise ValueError("start=None is only for the machine with no arcs and no final states")
+            raise InputError("start=None is only for the machine with no arcs and no final states")
         return fields_from_ids([], [], [], [], [], [], -1, table, semiring)
     named = [indices(s, MAX_STATES, "state") for s in (sources, targets, list(finals), [start])]
     sources, targets, final_states, _ = named

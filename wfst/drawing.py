@@ -18,6 +18,8 @@ from wfst.errors import SizeLimitError
 from wfst.fst import Fst
 from wfst.symbols import ANY, EPSILON, SAME, Label, Mark
 
+from .errors import InputError, Parameter
+
 MAX_ARCS = 300
 PREVIEW_ARCS = 50
 MAX_TEXT = 500  # Graphviz cannot lay out a label of any width
@@ -91,7 +93,7 @@ def draw(fst: Fst, path: str | os.PathLike[str], **options: Any) -> None:
     """Write a diagram as .svg, .png or .pdf, or as .dot or .gv source. Options are `to_dot`'s."""
     suffix = Path(path).suffix.lower()
     if suffix not in _PICTURE_SUFFIXES + _SOURCE_SUFFIXES:
-        raise ValueError(
+        raise InputError(
             f"cannot tell a picture format from {os.fspath(path)!r}; "
             f"end the name with one of {', '.join(_PICTURE_SUFFIXES + _SOURCE_SUFFIXES)}"
         )
@@ -134,12 +136,13 @@ def _part(fst: Fst, max_arcs: int | None) -> tuple[list[int], list[int]]:
         if _is_large(fst):
             raise SizeLimitError(
                 f"a machine of {fst.num_states:,} states and {fst.num_arcs:,} arcs is too large to "
-                f"draw usefully (over {MAX_ARCS}); max_arcs={PREVIEW_ARCS} draws the part nearest "
-                "the start"
+                f"draw usefully (over {MAX_ARCS}); ",
+                Parameter("max_arcs", PREVIEW_ARCS),
+                " draws the part nearest the start",
             )
         max_arcs = MAX_ARCS
     if not isinstance(max_arcs, Integral) or max_arcs < 1:
-        raise ValueError(f"max_arcs must be a positive integer, not {max_arcs!r}")
+        raise InputError(f"max_arcs must be a positive integer, not {max_arcs!r}")
     if fst.num_arcs <= max_arcs and fst.num_states <= max(max_arcs + 1, MAX_ARCS):
         return list(range(fst.num_states)), list(range(fst.num_arcs))
     queue = [fst._start] if fst._start >= 0 else []
@@ -160,7 +163,7 @@ def _shown_weights(
     if arc_values is not None:
         values = np.asarray(arc_values, dtype=np.float64)
         if values.shape != (fst.num_arcs,):
-            raise ValueError(
+            raise InputError(
                 f"arc_values must hold one number for each of {fst.num_arcs} arcs, "
                 f"but has shape {values.shape}"
             )

@@ -12,6 +12,7 @@ import numpy as np
 
 from . import construction
 from .construction import Finals
+from .errors import InputTypeError
 from .semiring import REAL, Semiring
 from .symbols import ANY_ID, FIRST_SYMBOL_ID, SAME_ID, Label, Symbol, SymbolTable
 
@@ -46,7 +47,9 @@ class Fst:
     _indexes: dict[str, Any]  # what algorithms have derived from the arrays and will need again
 
     def __init__(self, *arguments: object, **options: object) -> None:
-        raise TypeError("build a machine with Fst.from_arcs, Fst.from_string or Fst.from_arrays")
+        raise InputTypeError(
+            "build a machine with Fst.from_arcs, Fst.from_string or Fst.from_arrays"
+        )
 
     @classmethod
     def from_arcs(

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from . import weighted_loop as loops
-from .errors import DivergenceError
+from .errors import DivergenceError, InputError, InputTypeError
 from .weighted_loop import plus, times, weighted_loop
 
 _LACKS = {
@@ -50,9 +50,9 @@ class Semiring:
         for name in ("plus", "times", "star", "divide"):
             operation = getattr(self, name)
             if not callable(operation) and (operation is not None or name in ("plus", "times")):
-                raise TypeError(f"a semiring's {name} must be a function, not {operation!r}")
+                raise InputTypeError(f"a semiring's {name} must be a function, not {operation!r}")
         if self.zero == self.one:
-            raise ValueError(f"a semiring's zero and one must differ, but both are {self.one!r}")
+            raise InputError(f"a semiring's zero and one must differ, but both are {self.one!r}")
         vars(self)["idempotent"] = self.idempotent or self.selective
         if self.dtype != object:
             vars(self).update(zero=float(self.zero), one=float(self.one))
@@ -67,7 +67,7 @@ class Semiring:
     def require(self, feature: str, for_what: str) -> None:
         """Refuse `for_what` unless the semiring has the named operation or property."""
         if not getattr(self, feature):
-            raise ValueError(
+            raise InputError(
                 f"{for_what} needs {_LACKS[feature]}, which the {self.name} semiring lacks"
             )
 
@@ -87,7 +87,7 @@ class Semiring:
         belongs, domain = _DOMAINS.get(self, (lambda w: ~np.isnan(w), "numbers"))
         valid = belongs(array)
         if not valid.all():
-            raise ValueError(
+            raise InputError(
                 f"{array[np.argmin(valid)]} is not a weight of the {self.name} semiring, "
                 f"whose weights are {domain}"
             )
@@ -107,7 +107,7 @@ class Semiring:
     def times_arrays(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         """a[i] ⊗ b[i], for two weight arrays of one length."""
         if len(a) != len(b):
-            raise ValueError(f"cannot multiply {len(a)} weights by {len(b)}")
+            raise InputError(f"cannot multiply {len(a)} weights by {len(b)}")
         product = np.empty(len(a), self.dtype)
         _multiply(self, np.ascontiguousarray(a), np.ascontiguousarray(b), product)
         return product
@@ -117,7 +117,7 @@ class Semiring:
         if len(groups) != len(weights) or (
             len(groups) and not 0 <= groups.min() <= groups.max() < count
         ):
-            raise ValueError(f"each weight needs one group from 0 to {count - 1}")
+            raise InputError(f"each weight needs one group from 0 to {count - 1}")
         sums = self.zeros(count)
         _add_up(self, np.ascontiguousarray(weights), np.ascontiguousarray(groups, np.int32), sums)
         return sums
@@ -129,9 +129,9 @@ class Semiring:
         if self in _DOMAINS:
             if not _DOMAINS[self][0](weights).all():
                 hint = "" if self.zero else "; use to_semiring(wfst.LOG) or smaller weights"
-                raise ValueError(f"{what} overflows float64 in the {self.name} semiring{hint}")
+                raise InputError(f"{what} overflows float64 in the {self.name} semiring{hint}")
         elif np.isnan(weights).any():
-            raise ValueError(f"{what}: an operation of the {self.name} semiring raised or gave NaN")
+            raise InputError(f"{what}: an operation of the {self.name} semiring raised or gave NaN")
         return weights
 
     @functools.cached_property
@@ -166,7 +166,9 @@ class Semiring:
 
 def check_is_semiring(value: object) -> None:
     if not isinstance(value, Semiring):
-        raise TypeError(f"semiring must be a Semiring such as wfst.REAL or wfst.LOG, not {value!r}")
+        raise InputTypeError(
+            f"semiring must be a Semiring such as wfst.REAL or wfst.LOG, not {value!r}"
+        )
 
 
 def _as_floats(weights: Iterable[Any], name: str) -> np.ndarray:
@@ -175,11 +177,13 @@ def _as_floats(weights: Iterable[Any], name: str) -> np.ndarray:
     given = list(weights)
     for weight in dict(zip(map(type, given), given, strict=True)).values():
         if isinstance(weight, str | complex | np.ndarray) or not hasattr(weight, "__float__"):
-            raise TypeError(f"a weight of the {name} semiring must be a number, not {weight!r}")
+            raise InputTypeError(
+                f"a weight of the {name} semiring must be a number, not {weight!r}"
+            )
     try:
         return np.array(given, float)
     except OverflowError:
-        raise ValueError(f"a weight is too large for the float64 of the {name} semiring") from None
+        raise InputError(f"a weight is too large for the float64 of the {name} semiring") from None
 
 
 def _undefined(a: float, b: float = 0.0) -> float:

@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from .errors import InputError
 from .semiring import Semiring, check_is_semiring
 
 Law = tuple[str, Any, Any]  # its statement, and the two sides that must be equal
@@ -26,7 +27,7 @@ def check_semiring(
             for statement, left, right in laws(semiring, *chosen):
                 if not equal(left, right):
                     values = ", ".join(f"{n} = {w!r}" for n, w in zip("abc", chosen, strict=False))
-                    raise ValueError(
+                    raise InputError(
                         f"the {semiring.name} semiring breaks {statement} for {values}: "
                         f"{left!r} is not {right!r}"
                     )

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .errors import InputError, InputTypeError
+
 EPSILON_ID, ANY_ID, SAME_ID, FIRST_SYMBOL_ID = range(4)
 
 
@@ -35,7 +37,7 @@ class Mark:
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str):
-            raise TypeError(f"a Mark's name must be a str, not {self.name!r}")
+            raise InputTypeError(f"a Mark's name must be a str, not {self.name!r}")
 
     def __repr__(self) -> str:
         return f"Mark({self.name!r})"
@@ -54,7 +56,7 @@ def as_symbol(value: object) -> Symbol:
     if isinstance(value, int | np.integer) and not isinstance(value, bool):
         return int(value)
     hint = "; write wfst.EPSILON for no symbol" if value is None else ""
-    raise TypeError(f"a symbol must be a str, an int or a wfst.Mark, not {value!r}{hint}")
+    raise InputTypeError(f"a symbol must be a str, an int or a wfst.Mark, not {value!r}{hint}")
 
 
 class SymbolTable:
@@ -93,7 +95,7 @@ class SymbolTable:
             ours, theirs = (
                 next(s for s in table.symbols if not isinstance(s, Mark)) for table in (self, other)
             )
-            raise ValueError(
+            raise InputError(
                 f"numbered symbols cannot be matched with named ones ({ours!r} and {theirs!r}); "
                 "read the machine with its symbol table, or name its symbols with map_labels"
             )

@@ -6,8 +6,8 @@ import textwrap
 from ..kernels.base import Kernel
 from ..kernels.factored import FactoredKernel
 from ..kernels.sequence import SequenceKernel
-from ..spec import class_named, machine_parameter, spec_classes, spec_name, spec_parameters
-from ..spec_syntax import ValueType
+from ..storage.spec import class_named, machine_parameter, spec_classes, spec_name, spec_parameters
+from ..storage.spec_syntax import ValueType
 
 _SHARED = (("Every sequence kernel", SequenceKernel), ("Every T∘T⁻¹ kernel", FactoredKernel))
 _SYNTAX = """\

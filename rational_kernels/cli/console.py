@@ -11,30 +11,39 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from .. import progress
+import click
+
+from ..runtime import progress
 
 LOGGERS = ("rational_kernels", "wfst")
 PATIENCE = 1.0  # seconds that a task runs before it gets a bar
 MAX_ALIKE = 3  # warnings that differ only in their figures and names
 _REMEMBERED = 10_000  # lines, so that an endless stream takes constant memory
 
-# The library's messages spell its arguments as Python does.
-_SPELLINGS = {
-    r"\b(solver|route|loss)='(\w+)'": r"--\1 \2",
-    r"\bmemory='(\w+)' \(--memory\)": r"--memory \1",
-    r"\bmax_arcs=(\d+) draws": r"--max-arcs \1 draws",
-    r"\bnormalize=False": "--no-normalize",
-    r"\babove tol=(\S+;.*) max_iter or tol$": r"above --tol \1 --max-iter or --tol",
-    r"^error: (tol|epsilon|memory) must": r"error: --\1 must",
-    r"^error: max_iter must": "error: --max-iter must",
-    r"^error: n_jobs must": "error: --jobs must",
-    r"\braise memory to\b": "raise --memory to",
-    r"\bkernel=rk\.NGram\((\d+)\)": r"kernel=ngram:n=\1",
-    r"\bgive the kernel tokens='whitespace' or tokens='words'": (
+# Advice that is more than the parameter's flag followed by its value.
+_ADVICE = {
+    ("normalize", False): "--no-normalize",
+    ("kernel", "ngram:n=3"): "kernel=ngram:n=3",
+    ("tokens", "whitespace"): (
         "train with a kernel on words, such as --kernel ngram:n=1-2,tokens=whitespace,rescale=sqrt"
     ),
-    r"\bsymbol table \(words=\.\.\.\)": "symbol table (--words), in training and in use",
 }
+
+
+def spelled(message: object, command: click.Command | None) -> str:
+    """The library's message, with each parameter that `command` has written as its flag."""
+    options = [p for p in command.params if isinstance(p, click.Option)] if command else []
+    flags = {option.name: max(option.opts, key=len) for option in options}
+
+    def spell(part: Any) -> str:
+        name, value = getattr(part, "name", ""), getattr(part, "value", None)
+        if (name, value) in _ADVICE or name not in flags:
+            return _ADVICE.get((name, value), str(part))
+        return flags[name] if value is None else f"{flags[name]} {value}"
+
+    if isinstance(message, Exception) and len(message.args) == 1:
+        message = message.args[0]
+    return "".join(map(spell, getattr(message, "parts", [str(message)])))
 
 
 def printable(text: object) -> str:
@@ -43,15 +52,13 @@ def printable(text: object) -> str:
 
 
 def say(message: str) -> None:
-    for pattern, spelling in _SPELLINGS.items():
-        message = re.sub(pattern, spelling, message)
     print(printable(re.sub(r"\s*\n\s*", " ", message.strip())), file=sys.stderr, flush=True)
 
 
 @contextmanager
-def reporting() -> Iterator[None]:
+def reporting(command: click.Command | None = None) -> Iterator[None]:
     """Show the library's log, warnings and progress while a command runs."""
-    lines = _Lines()
+    lines = _Lines(command)
     with ExitStack() as stack:
         for logger in map(logging.getLogger, LOGGERS):
             stack.callback(logger.setLevel, logger.level)
@@ -60,7 +67,7 @@ def reporting() -> Iterator[None]:
             logger.addHandler(lines)
         stack.enter_context(warnings.catch_warnings())
         warnings.simplefilter("always", UserWarning)  # "once" would remember each for ever
-        warnings.showwarning = lambda message, *_, **__: lines.warn(str(message))
+        warnings.showwarning = lambda message, *_, **__: lines.warn(spelled(message, command))
         if sys.stderr.isatty():
             stack.enter_context(progress.reporting(_Bars().task))
         yield
@@ -69,16 +76,15 @@ def reporting() -> Iterator[None]:
 class _Lines(logging.Handler):
     """Says each distinct line once."""
 
-    def __init__(self) -> None:
+    def __init__(self, command: click.Command | None) -> None:
         super().__init__()
+        self._command = command
         self._said: set[str] = set()
         self._alike: Counter[str] = Counter()
 
     def emit(self, record: logging.LogRecord) -> None:
-        if record.levelno >= logging.WARNING:
-            self.warn(record.getMessage())
-        else:
-            self._say_once(record.getMessage())
+        message = spelled(record.getMessage() if record.args else record.msg, self._command)
+        (self.warn if record.levelno >= logging.WARNING else self._say_once)(message)
 
     def warn(self, message: str) -> None:
         line, shape = f"warning: {message}", re.sub(r"\(.*\)|'[^']*'|\d[\d,.e+-]*", "", message)

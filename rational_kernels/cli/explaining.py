@@ -10,6 +10,7 @@ from ..explanation.contributions import explain
 from ..explanation.linear_model import classes_of
 from ..explanation.result import Explanation
 from ..inputs.collection import Inputs
+from ..runtime.errors import InputError
 
 _INPUTS_AT_ONCE = 1000
 
@@ -38,4 +39,4 @@ def explained(
         if limit is not None and not (limit := limit - len(rows)):
             return
     if missing:
-        raise ValueError(f"no record has the id {next(iter(missing))!r}")
+        raise InputError(f"no record has the id {next(iter(missing))!r}")

@@ -9,9 +9,10 @@ import numpy as np
 
 import wfst
 from wfst.formats.files import describe
-from wfst.symbols import EPSILON_ID
+from wfst.interface import EPSILON_ID
 
-from ..machine_files import read_machine, read_machines
+from ..runtime.errors import InputError
+from ..storage.machine_files import read_machine, read_machines
 
 
 def is_model(path: str) -> bool:
@@ -29,7 +30,7 @@ def is_file_name(source: str) -> bool:
 def model_facts(path: str) -> dict[str, Any]:
     from ..evaluation.outcome import class_names, positive_code
     from ..evaluation.protocols import settings_of
-    from ..persistence import load
+    from ..storage.model_files import load
 
     model = load(path)
     classes, notes = class_names(model), model.metadata_
@@ -88,17 +89,17 @@ def kernel_machine(source: str, *, composed: bool) -> tuple[wfst.Fst, str]:
     """The T of a SPEC or of a model file, and the kernel's SPEC."""
     from ..kernels.algebra import Normalized
     from ..kernels.transducer import DirectKernel
-    from ..persistence import load
-    from ..spec import format_spec, parse_spec
+    from ..storage.model_files import load
+    from ..storage.spec import format_spec, parse_spec
 
     kernel = load(source).kernel_ if is_model(source) else parse_spec(source)
     while isinstance(kernel, Normalized):
         kernel = kernel.kernel
     spec = format_spec(kernel)
     if composed and isinstance(kernel, DirectKernel):
-        raise ValueError(f"{spec} is not of the form T∘T⁻¹; leave out --composed to draw all of it")
+        raise InputError(f"{spec} is not of the form T∘T⁻¹; leave out --composed to draw all of it")
     try:
         return kernel.transducer, spec
     except AttributeError as error:
         reason = "" if error.name else f": {error}"
-        raise ValueError(f"{spec} is not one transducer, so draw its parts{reason}") from None
+        raise InputError(f"{spec} is not one transducer, so draw its parts{reason}") from None

@@ -43,8 +43,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         atexit.register(gc.freeze)  # spares the exit a slow sweep over all that was imported
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    words = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    command = rk.commands.get(words[0])
     try:
-        _run(list(sys.argv[1:] if arguments is None else arguments) or ["--help"])
+        _run(words, command)
     except BrokenPipeError:
         # Python flushes stdout again as it exits, and would complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -53,16 +55,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
             raise
         if _is_interrupt(error):
             return INTERRUPTED
-        if (message := _mistake(error)) is None:
+        if (message := _mistake(error, command)) is None:
             raise
         console.say(f"error: {message}")
         return MISTAKE
     return 0
 
 
-def _run(arguments: list[str]) -> None:
+def _run(arguments: list[str], command: click.Command | None) -> None:
     try:
-        with rk.make_context("rk", arguments) as context, console.reporting():
+        with rk.make_context("rk", arguments) as context, console.reporting(command):
             rk.invoke(context)
     except click.exceptions.Exit:
         pass  # after --help or --version
@@ -76,14 +78,14 @@ def _is_interrupt(error: BaseException | None) -> bool:
     return error is not None
 
 
-def _mistake(error: BaseException) -> str | None:
+def _mistake(error: BaseException, command: click.Command | None) -> str | None:
     """The message for an error that the user can mend; None for a fault of ours."""
+    from ..runtime.errors import USER_ERRORS
+
     if isinstance(error, click.ClickException):
         return error.format_message()
     if isinstance(error, OSError) and error.filename is not None and error.strerror:
         return f"{error.filename}: {error.strerror}"
     if isinstance(error, MemoryError):
         return "out of memory; lower --memory, or use less data or a smaller kernel"
-    if isinstance(error, ValueError | TypeError | OSError | OverflowError | ImportError):
-        return str(error)
-    return None
+    return console.spelled(error, command) if isinstance(error, (*USER_ERRORS, OSError)) else None

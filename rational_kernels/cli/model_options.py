@@ -66,7 +66,7 @@ tuning_options = Bundle(
 
 
 def _connect(context: click.Context, _: click.Parameter, address: str | None) -> Any:
-    from ..cluster import connect
+    from ..runtime.cluster import connect
 
     return None if address is None else context.with_resource(connect(address))
 
@@ -100,14 +100,14 @@ run_options = Bundle(
 
 def parse_kernel(kernel: Values) -> Kernel | None:
     """Called before the data is read, so that a slip in a SPEC is reported at once."""
-    from ..spec import parse_specs
+    from ..storage.spec import parse_specs
 
     return parse_specs(kernel["specs"]) if kernel["specs"] else None
 
 
 def settle_kernel(parsed: Kernel | None, kernel: Values, x: Inputs) -> Kernel:
-    from ..defaults import default_kernel
-    from ..spec import format_specs, with_learned_weights
+    from ..learning.defaults import default_kernel
+    from ..storage.spec import format_specs, with_learned_weights
 
     if parsed is None:
         parsed = default_kernel(x)
@@ -117,8 +117,8 @@ def settle_kernel(parsed: Kernel | None, kernel: Values, x: Inputs) -> Kernel:
 
 
 def make_model(kernel: Kernel, examples: Examples, svm: Values, run: Values) -> Any:
-    from ..estimators import SequenceClassifier, SequenceRegressor
     from ..evaluation.outcome import positive_code
+    from ..learning.estimators import SequenceClassifier, SequenceRegressor
 
     settings = given(svm | run)
     settings["normalize"] = not settings.pop("no_normalize")
@@ -134,7 +134,7 @@ def make_model(kernel: Kernel, examples: Examples, svm: Values, run: Values) -> 
 def make_tuning(model: Any, examples: Examples, tuning: Values, svm: Values) -> Tuning | None:
     from ..evaluation.grid import make_grid
     from ..evaluation.tuning import Tuning
-    from ..feature_map import fit_kernel
+    from ..learning.feature_map import fit_kernel
 
     def fit(kernel: Kernel) -> None:
         fit_kernel(kernel, examples.x, examples.y, model._run())
@@ -148,6 +148,6 @@ def make_tuning(model: Any, examples: Examples, tuning: Values, svm: Values) -> 
 
 def load_model(path: str, run: Values) -> Any:
     """The threads that a model was trained with do not carry over to its next use."""
-    from ..persistence import load
+    from ..storage.model_files import load
 
     return load(path).set_params(**{"n_jobs": 1} | given(run))

@@ -10,6 +10,7 @@ from svm.calibration import probabilities
 
 from ..evaluation.outcome import class_names, model_scores, positive_code, scores_by_class
 from ..inputs.collection import Inputs
+from ..runtime.errors import InputError
 
 
 class PredictionTable:
@@ -20,7 +21,7 @@ class PredictionTable:
 
     def __init__(self, model: Any, top: int | None, reject_below: float | None) -> None:
         if reject_below is not None and math.isnan(reject_below):
-            raise ValueError("--reject-below must be a number, got nan")
+            raise InputError("--reject-below must be a number, got nan")
         self.model, self.classes = model, class_names(model)
         self._top, self._threshold = top, -math.inf if reject_below is None else reject_below
         self._calibration = getattr(model, "calibration_", None)

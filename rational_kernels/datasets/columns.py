@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from rational_kernels.datasets.records import Column, Options, Origin, listed, log, shown
+from rational_kernels.runtime.errors import InputError
 from wfst.errors import FormatError
 
 # fmt: off
@@ -132,7 +133,7 @@ class _Chooser:
 
     def choose(self) -> dict[str, int]:
         if "input" in self.roles and self.roles["input"] == self.roles.get("label"):
-            raise ValueError("--input-column and --label-column name the same column")
+            raise InputError("--input-column and --label-column name the same column")
         # Whatever a name settles comes first, leaving fewer columns to tell apart by content.
         steps = (
             ("input", self.input_by_name),

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
+from rational_kernels.runtime.errors import InputError
+
 
 @dataclass(frozen=True, repr=False)
 class Dataset:
@@ -47,14 +49,14 @@ class Dataset:
 
     def _split(self, name: str) -> list[int]:
         if self.splits is None:
-            raise ValueError(
+            raise InputError(
                 f"there is no split {name!r}: the data was read without --split-column"
             )
         wanted = name.casefold()
         positions = [i for i, split in enumerate(self.splits) if split.casefold() == wanted]
         if not positions:
             present = ", ".join(map(repr, sorted(set(self.splits))[:12]))
-            raise ValueError(f"no row is in the split {name!r}; the splits are {present}")
+            raise InputError(f"no row is in the split {name!r}; the splits are {present}")
         return positions
 
     def _positions(self, rows: list[Any]) -> list[int]:
@@ -62,5 +64,5 @@ class Dataset:
         if not rows or any(type(row).__name__ != "bool" for row in rows):
             return rows
         if len(rows) != len(self):
-            raise ValueError(f"the mask has {len(rows)} values; expected {len(self)}")
+            raise InputError(f"the mask has {len(rows)} values; expected {len(self)}")
         return [position for position, chosen in enumerate(rows) if chosen]

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from rational_kernels.datasets.columns import folded
 from rational_kernels.datasets.records import Origin, Record, log, peek, shown
 from rational_kernels.datasets.source import Source
+from rational_kernels.runtime.errors import InputError, InputTypeError
 
 _NAME = re.compile(r"(\.(slf|lat|htk|fst|far|ark)|(^|/)lat\.\d+)(\.gz)?$", re.IGNORECASE)
 # Only enough to tell lattices from text without importing their readers, which load Numba:
@@ -47,7 +48,7 @@ def is_lattice_file(path: str | os.PathLike[str]) -> bool:
 
 def lattice_file(path: str) -> Record:
     if path == "-" or (os.path.exists(path) and not os.path.isfile(path)):
-        raise ValueError(f"lattices cannot be read from a pipe ({path}); save them to a file")
+        raise InputError(f"lattices cannot be read from a pipe ({path}); save them to a file")
     return Record(Origin(path), 1, Lattices(Path(path)))
 
 
@@ -73,7 +74,9 @@ class LatticeLoader:
 
     def __init__(self, keywords: Mapping[str, Any] | None) -> None:
         if not isinstance(keywords, Mapping | None):
-            raise TypeError(f"lattice is {shown(keywords)}; expected a dict of lattice settings")
+            raise InputTypeError(
+                f"lattice is {shown(keywords)}; expected a dict of lattice settings"
+            )
         self._keywords = keywords or {}
         self._resolved: Any = None
         self.settings: dict[str, Any] | None = None  # as plain data, once a lattice has been read

@@ -11,7 +11,8 @@ from contextlib import contextmanager
 from typing import Any, TextIO
 
 from rational_kernels.datasets.records import shown
-from wfst.atomic import atomic_path
+from rational_kernels.runtime.errors import InputError
+from wfst.interface import atomic_path
 
 OUTPUT_FORMATS = ("tsv", "csv", "jsonl")
 
@@ -26,7 +27,7 @@ class RowWriter:
 
     def __init__(self, stream: TextIO, columns: Sequence[str], format: str = "tsv") -> None:
         if format not in OUTPUT_FORMATS:
-            raise ValueError(
+            raise InputError(
                 f"the output format is {shown(format)}; expected one of {', '.join(OUTPUT_FORMATS)}"
             )
         self._stream, self._columns, self._format = stream, list(columns), format
@@ -38,7 +39,7 @@ class RowWriter:
         line = {"tsv": _tsv_line, "csv": _csv_line, "jsonl": self._json_line}[self._format]
         for row in rows:
             if len(row) != len(self._columns):
-                raise ValueError(f"a row has {len(row)} values; expected {len(self._columns)}")
+                raise InputError(f"a row has {len(row)} values; expected {len(self._columns)}")
             # NumPy's scalars become Python's, which print and serialise plainly.
             self._stream.write(line([v.item() if hasattr(v, "item") else v for v in row]))
         self._stream.flush()

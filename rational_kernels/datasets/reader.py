@@ -14,6 +14,7 @@ from rational_kernels.datasets.lattices import LatticeLoader
 from rational_kernels.datasets.records import Column, Options, Record, log, shown, take
 from rational_kernels.datasets.review import review
 from rational_kernels.datasets.side_files import attach
+from rational_kernels.runtime.errors import InputError, InputTypeError
 from wfst.errors import FormatError
 
 File = str | os.PathLike[str]
@@ -64,9 +65,9 @@ def read_dataset(
         lattice: Keyword arguments for `wfst.read_lattice`, used if the inputs are lattices.
     """
     if decimal not in (None, ".", ","):
-        raise ValueError(f"--decimal is {shown(decimal)}; expected '.' or ','")
+        raise InputError(f"--decimal is {shown(decimal)}; expected '.' or ','")
     if labels is not None and isinstance(path, Mapping):
-        raise ValueError("--labels cannot be combined with one file for each class")
+        raise InputError("--labels cannot be combined with one file for each class")
     group_file = groups if isinstance(groups, str | os.PathLike) and _is_file(groups) else None
     options = _options(
         format=format,
@@ -128,7 +129,7 @@ def stream_dataset(
             `delimiter`, `header` and `quotes`, as for `read_dataset`.
     """
     if rows < 1:
-        raise ValueError(f"rows is {rows}; expected at least 1")
+        raise InputError(f"rows is {rows}; expected at least 1")
     known = None if classes is None else frozenset(map(str, classes))
     options = _options(classes=known, trained_on=trained_on, streaming=True, **reading)
     loader = LatticeLoader(lattice)
@@ -163,17 +164,17 @@ def _is_file(path: File) -> bool:
 def _options(**choices: Any) -> Options:
     options = Options(**choices)
     if options.format is not None and options.format not in FORMAT_NAMES:
-        raise ValueError(
+        raise InputError(
             f"--format is {shown(options.format)}; expected one of {', '.join(FORMAT_NAMES)}"
         )
     for name in ("header", "quotes"):
         if not isinstance(getattr(options, name), bool | None):
-            raise TypeError(f"{name} is {shown(choices[name])}; expected True, False or None")
+            raise InputTypeError(f"{name} is {shown(choices[name])}; expected True, False or None")
     if options.delimiter is None:
         return options
     delimiter = _DELIMITER_WORDS.get(options.delimiter, options.delimiter)
     if len(delimiter) != 1 or delimiter in '"\r\n':
-        raise ValueError(
+        raise InputError(
             f"--delimiter is {shown(delimiter)}; expected one character, such as ';', or 'tab'"
         )
     return replace(options, delimiter=delimiter)
@@ -181,7 +182,7 @@ def _options(**choices: Any) -> Options:
 
 def _spelled(path: Any) -> str:
     if not isinstance(path, str | os.PathLike):
-        raise TypeError(f"expected the path of a file, got {type(path).__name__}")
+        raise InputTypeError(f"expected the path of a file, got {type(path).__name__}")
     return os.fspath(path)
 
 
@@ -195,7 +196,7 @@ def _files(path: Files) -> list[tuple[str | None, str]]:
 def _records(path: Files, options: Options) -> Iterator[Record]:
     files = _files(path)
     if not files:
-        raise ValueError("expected at least one file to read, got none")
+        raise InputError("expected at least one file to read, got none")
     for label, name in files:
         own = options if label is None else options.for_one_class()
         records = read_folder(Path(name), own) if os.path.isdir(name) else read_file(name, own)

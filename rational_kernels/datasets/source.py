@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from rational_kernels.datasets.records import Options, Origin, log, peek, shown
+from rational_kernels.runtime.errors import InputError
 from wfst.errors import FormatError, SizeLimitError
 
 MAX_RECORD_CHARACTERS = 1 << 24
@@ -131,7 +132,7 @@ def _decoder(encoding: str) -> codecs.IncrementalDecoder:
         "".encode(encoding)
         return codecs.getincrementaldecoder(encoding)()
     except LookupError:
-        raise ValueError(
+        raise InputError(
             f"--encoding {shown(encoding)} is unknown; expected a name such as utf-8 or cp1252"
         ) from None
 

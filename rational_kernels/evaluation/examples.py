@@ -10,6 +10,7 @@ import numpy as np
 
 from ..datasets.dataset import Dataset
 from ..inputs.collection import Inputs
+from ..runtime.errors import InputError
 
 MAX_SPARSE_CLASSES = 50  # that may average fewer than two rows each
 _NUMBER = re.compile(r"[-+]?\d*[.,]?\d+([eE][-+]?\d+)?")
@@ -37,9 +38,9 @@ class Examples:
         """Refuse labels that no classifier could learn from, with the likely cause."""
         classes = np.unique(self.y).tolist()
         if len(classes) < 2:
-            raise ValueError(f"every label is {classes[0]!r:.40}; expected at least two classes")
+            raise InputError(f"every label is {classes[0]!r:.40}; expected at least two classes")
         if len(classes) > max(MAX_SPARSE_CLASSES, len(self) / 2):
-            raise ValueError(
+            raise InputError(
                 f"{len(self):,} rows have {len(classes):,} different labels, such as "
                 f"{classes[0]!r:.40}; use --task regression for numbers, or check --label-column"
             )

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from wfst.atomic import atomic_path
+from wfst.interface import atomic_path
 
+from ..runtime.errors import InputError
 from .protocols import Evaluation
 
 SUFFIXES = (".png", ".svg", ".pdf")
@@ -20,7 +21,7 @@ MAX_GRAM_ROWS = 400
 def check_figure_path(path: str | os.PathLike[str]) -> None:
     """Raise now what `save_figure` would raise only after the evaluation."""
     if Path(path).suffix.lower() not in SUFFIXES:
-        raise ValueError(f"--plot is {os.fspath(path)!r}; end it with {', '.join(SUFFIXES)}")
+        raise InputError(f"--plot is {os.fspath(path)!r}; end it with {', '.join(SUFFIXES)}")
     try:
         import matplotlib  # noqa: F401
     except ImportError:

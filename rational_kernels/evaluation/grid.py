@@ -7,11 +7,12 @@ from typing import Any
 
 from sklearn.base import clone
 
-from ..checks import check_number
 from ..kernels.algebra import Combination, Normalized
 from ..kernels.base import Kernel
-from ..spec import spec_parameters
-from ..spec_syntax import ValueType, split_items
+from ..runtime.checks import check_number
+from ..runtime.errors import InputError
+from ..storage.spec import spec_parameters
+from ..storage.spec_syntax import ValueType, split_items
 
 DEFAULT_COSTS = (0.1, 1.0, 10.0, 100.0)
 MAX_SETTINGS = 1000
@@ -53,19 +54,19 @@ def make_grid(
     for entry in entries:
         name, _, rest = entry.partition("=")
         if not rest.strip():
-            raise ValueError(f"--grid is {entry!r:.60}; expected values, as in n=2,3,4")
+            raise InputError(f"--grid is {entry!r:.60}; expected values, as in n=2,3,4")
         if name.strip() == "C":
             path, values = "C", [_cost(text) for text in split_items(rest)]
         else:
             found = _find(name.strip(), parameters)
             path, values = found.path, [found.kind.read([text]) for text in split_items(rest)]
         if path in axes or (path == "C" and C is not None):
-            raise ValueError(f"{name} is given twice; list all its values in one --grid")
+            raise InputError(f"{name} is given twice; list all its values in one --grid")
         axes[path] = values
     costs = axes.pop("C", costs)
     settings = list(itertools.islice(itertools.product(*axes.values()), MAX_SETTINGS + 1))
     if len(settings) > MAX_SETTINGS:
-        raise ValueError(f"--grid gives more than {MAX_SETTINGS:,} kernels; list fewer values")
+        raise InputError(f"--grid gives more than {MAX_SETTINGS:,} kernels; list fewer values")
     return Grid([_with(kernel, dict(zip(axes, own, strict=True))) for own in settings], costs)
 
 
@@ -73,7 +74,7 @@ def _cost(text: str) -> float:
     try:
         return check_number("C", float(text), above=0)
     except ValueError:
-        raise ValueError(f"C must be a finite number above 0, got {text!r:.40}") from None
+        raise InputError(f"C must be a finite number above 0, got {text!r:.40}") from None
 
 
 def _with(kernel: Kernel, settings: dict[str, Any]) -> Kernel:
@@ -104,7 +105,7 @@ def _find(name: str, parameters: list[_Parameter]) -> _Parameter:
         return found[0]
     problem = "is in several kernels" if found else "is no parameter of the kernel"
     choices = [p.label for p in found] or ["C", *(p.label for p in parameters)]
-    raise ValueError(f"--grid: {name!r:.40} {problem}; expected one of {', '.join(choices)}")
+    raise InputError(f"--grid: {name!r:.40} {problem}; expected one of {', '.join(choices)}")
 
 
 def _median_width(kernel: Kernel, path: str, fit: Callable[[Kernel], None]) -> float:

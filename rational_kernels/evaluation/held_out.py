@@ -9,9 +9,9 @@ from sklearn.base import clone
 from svm import problems, validation
 from svm.training import Design, training_scores
 
-from ..feature_map import fit_kernel
 from ..kernels.base import Kernel
-from ..training import Training
+from ..learning.feature_map import fit_kernel
+from ..learning.training import Training
 from .examples import Examples
 from .splits import Split
 

@@ -8,6 +8,7 @@ import numpy as np
 from svm.problems import predicted_codes
 
 from ..inputs.collection import Inputs
+from ..runtime.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ def positive_code(classes: np.ndarray, label: str | None) -> int | None:
     if label is None:
         return 1 if len(names) == 2 else None
     if len(names) != 2:
-        raise ValueError(f"--positive-label needs two classes, got {len(names)}")
+        raise InputError(f"--positive-label needs two classes, got {len(names)}")
     if label not in names:
-        raise ValueError(f"--positive-label is {label!r}; expected {names[0]!r} or {names[1]!r}")
+        raise InputError(f"--positive-label is {label!r}; expected {names[0]!r} or {names[1]!r}")
     return int(names.index(label))

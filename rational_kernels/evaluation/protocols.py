@@ -9,7 +9,8 @@ import numpy as np
 from sklearn.base import clone
 
 from ..kernels.base import Kernel
-from ..spec import format_specs
+from ..runtime.errors import InputError
+from ..storage.spec import format_specs
 from .examples import Examples
 from .held_out import HeldOut
 from .leakage import count_fold_leaks, count_leaks
@@ -128,7 +129,7 @@ def _check_labels(classes: np.ndarray | None, test: Examples) -> None:
         return
     unseen = test.y[~np.isin(test.y, classes)].tolist()
     if len(unseen) == len(test):
-        raise ValueError(
+        raise InputError(
             f"no test label, such as {unseen[0]!r:.40}, is among the training labels "
             f"{classes.tolist()!r:.100}; check --label-column"
         )

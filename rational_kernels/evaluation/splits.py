@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, StratifiedKFold
 
 from ..datasets.dataset import Dataset
+from ..runtime.errors import InputError
 from .examples import Examples
 
 _log = logging.getLogger("rational_kernels")
@@ -25,7 +26,7 @@ def make_folds(examples: Examples, count: int, seed: int) -> list[Split]:
     grouped, stratified = examples.groups is not None, examples.classes is not None
     if count > (most := most_folds(examples)):
         unit = "groups" if grouped else "rows in the largest class" if stratified else "rows"
-        raise ValueError(
+        raise InputError(
             f"{count} folds need at least {count} {unit}, got {most}; give more data or fewer folds"
         )
     splitter = ((KFold, StratifiedKFold), (GroupKFold, StratifiedGroupKFold))[grouped][stratified]
@@ -63,7 +64,7 @@ def _check_classes(labels: np.ndarray, folds: list[Split]) -> None:
     for fold in folds:
         present = set(labels[fold.train].tolist())
         if len(present) < 2:
-            raise ValueError(
+            raise InputError(
                 f"a fold would train on the class {min(present, default='')!r:.40} alone; "
                 "cross-validation needs two classes with at least two rows (or groups) each"
             )

@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 
 from sklearn.base import clone
 
-from .. import progress
-from ..blocks import Block
+from ..engine.blocks import Block
 from ..kernels.base import Kernel
+from ..runtime import progress
 from .examples import Examples
 from .held_out import HeldOut
 

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..kernels.base import Kernel
-from ..spec import format_specs
+from ..runtime.errors import InputError
+from ..storage.spec import format_specs
 from .examples import Examples
 from .grid import Grid
 from .held_out import HeldOut
@@ -84,7 +85,7 @@ def _metric(model: Any, examples: Examples, asked: str | None) -> str:
     if asked is None:
         return "balanced_accuracy" if getattr(model, "class_weight", None) else known[0]
     if asked not in known:
-        raise ValueError(f"--metric is {asked!r:.40}; for this data it can be {', '.join(known)}")
+        raise InputError(f"--metric is {asked!r:.40}; for this data it can be {', '.join(known)}")
     return asked
 
 

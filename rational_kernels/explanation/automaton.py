@@ -8,17 +8,16 @@ from typing import Any
 import numpy as np
 
 from wfst import REAL, Fst, SizeLimitError, compose, union
-from wfst.batch import gather_ranges
-from wfst.construction import offsets_of
-from wfst.symbols import FIRST_SYMBOL_ID, SymbolTable
+from wfst.interface import FIRST_SYMBOL_ID, SymbolTable, gather_ranges, offsets_of
 
-from ..estimators import SequenceEstimator
-from ..feature_map import FeatureMap
-from ..feature_space import FeatureSpace
+from ..engine.features.space import FeatureSpace
 from ..inputs.alphabets import Alphabet
 from ..kernels.algebra import Normalized
 from ..kernels.base import Kernel
 from ..kernels.factored import FactoredKernel
+from ..learning.estimators import SequenceEstimator
+from ..learning.feature_map import FeatureMap
+from ..runtime.errors import InputError
 from .linear_model import check_model, classes_of, feature_weights, sides_of
 
 
@@ -39,7 +38,7 @@ def to_automaton(model: SequenceEstimator, *, label: Any = None) -> Fst:
         kernel = kernel.kernel
     leaves = _rational_leaves(kernel)
     if len(classes_of(model)) > 2 and getattr(model, "multi_class_", None) == "ovo":
-        raise ValueError(
+        raise InputError(
             "a model with multi_class='ovo' has no automaton, since a class scores the least of "
             "several duels; train it with multi_class='ovr'"
         )
@@ -66,7 +65,7 @@ def with_unknown(automaton: Fst, unknown: str) -> Fst:
     numbered = unknown.isdecimal() and any(isinstance(symbol, int) for symbol in symbols)
     symbol = int(unknown) if numbered else unknown
     if symbol in symbols:
-        raise ValueError(f"the model gives {unknown!r} a meaning; choose another unknown symbol")
+        raise InputError(f"the model gives {unknown!r} a meaning; choose another unknown symbol")
     return automaton.expand([*symbols, symbol])
 
 
@@ -85,17 +84,17 @@ def _rational_leaves(kernel: Kernel) -> list[FactoredKernel]:
     leaves = FeatureMap(kernel).leaves
     for leaf in leaves:
         if leaf.rescale is not None:
-            raise ValueError(
+            raise InputError(
                 f"a model with rescale={leaf.rescale!r} has no automaton, since its score is not a "
                 "sum over paths; train it on plain or IDF-weighted counts, such as ngram:n=1-3"
             )
     if any(isinstance(part, Normalized) for part in kernel._walk()):
-        raise ValueError(
+        raise InputError(
             "a sum of separately normalised kernels has no automaton, since each term has its own "
             "norm; train on one kernel, or normalise only the whole sum"
         )
     if len({(leaf.tokens, leaf.lowercase) for leaf in leaves}) > 1:
-        raise ValueError(
+        raise InputError(
             "a sum whose terms differ in tokens or lowercase has no automaton, since they read "
             "different symbols; give every term the same"
         )

@@ -10,12 +10,13 @@ import numpy as np
 from svm import problems
 from wfst import Fst
 
-from .. import progress
-from ..estimators import SequenceClassifier, SequenceEstimator
-from ..feature_map import FeatureMap
-from ..feature_space import FeatureTable
+from ..engine.features.space import FeatureTable
 from ..inputs.collection import Inputs, as_inputs
 from ..kernels.factored import FactoredKernel
+from ..learning.estimators import SequenceClassifier, SequenceEstimator
+from ..learning.feature_map import FeatureMap
+from ..runtime import progress
+from ..runtime.errors import InputError
 from .linear_model import Side, check_model, classes_of, feature_weights, sides_of
 from .positions import Positions, token_spans
 from .result import Explanation
@@ -96,7 +97,7 @@ def _leaf_terms(
     """Each input's shares and remainder, before the leaf's factor."""
     batch = leaf._batch(x).with_graph()
     if batch.cyclic.any():
-        raise ValueError(
+        raise InputError(
             f"{x.name(batch.owners[batch.cyclic][0])} has a cycle, and only acyclic lattices can "
             "be explained; pass its best paths, from wfst.n_best"
         )

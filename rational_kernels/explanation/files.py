@@ -12,9 +12,10 @@ from typing import Any, TextIO
 from rich.console import Console
 
 from wfst import Fst
-from wfst.atomic import atomic_path
+from wfst.interface import atomic_path
 
 from ..datasets.output import OUTPUT_FORMATS, open_rows
+from ..runtime.errors import InputError, InputTypeError
 from .page import page
 from .picture import figure
 from .result import Explanation
@@ -38,10 +39,10 @@ def write_explanations(
     """
     given = list(explanations) if isinstance(explanations, Iterable) else [None]
     if not all(isinstance(explanation, Explanation) for explanation in given):
-        raise TypeError(f"expected the list that rk.explain returns, got {explanations!r:.60}")
+        raise InputTypeError(f"expected the list that rk.explain returns, got {explanations!r:.60}")
     names = list(range(1, len(given) + 1) if ids is None else ids)
     if len(names) != len(given):
-        raise ValueError(f"there are {len(names):,} ids for {len(given):,} explanations")
+        raise InputError(f"there are {len(names):,} ids for {len(given):,} explanations")
     write_named(zip(names, given, strict=True), path, format_of(path))
 
 
@@ -50,7 +51,7 @@ def format_of(path: Path | None) -> str:
         return "text"
     suffix = os.path.splitext(path)[1][1:].lower()
     if suffix not in _SUFFIXES:
-        raise ValueError(
+        raise InputError(
             f"cannot tell a format from the name {os.fspath(path)!r}: end it in "
             f".{', .'.join(_SUFFIXES)}"
         )
@@ -70,7 +71,7 @@ def write_named(
         assert path is not None
         panels = list(itertools.islice(named, MOST_PANELS + 1))
         if not 1 <= len(panels) <= MOST_PANELS:
-            raise ValueError(
+            raise InputError(
                 f"a picture holds 1 to {MOST_PANELS} inputs, got {'more' if panels else 'none'}; "
                 "choose some (--id, --limit), or write an .html file"
             )
@@ -90,7 +91,7 @@ def write_named(
 def write_features(features: Features, path: Path | None, format: str) -> None:
     """Write what `top_features` returns."""
     if format in PICTURES:
-        raise ValueError(f"a .{format} picture shows inputs; give DATA, or write an .html file")
+        raise InputError(f"a .{format} picture shows inputs; give DATA, or write an .html file")
     if format == "html":
         write_named((), path, format, features)
     elif format == "text":

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from ..checks import check_int
-from ..estimators import SequenceClassifier, SequenceEstimator
-from ..feature_map import FeatureMap
-from ..feature_space import FeatureTable
-from ..predictors import FeatureWeights
+from ..engine.features.space import FeatureTable
+from ..learning.estimators import SequenceClassifier, SequenceEstimator
+from ..learning.feature_map import FeatureMap
+from ..learning.predictors import FeatureWeights
+from ..runtime.checks import check_int
+from ..runtime.errors import InputError, InputTypeError
 
 
 class Side(NamedTuple):
@@ -26,7 +27,7 @@ class Side(NamedTuple):
 def check_model(model: Any) -> None:
     if not isinstance(model, SequenceEstimator):
         hint = "; pass its best_estimator_" if hasattr(model, "best_estimator_") else ""
-        raise TypeError(
+        raise InputTypeError(
             "model must be a SequenceClassifier or a SequenceRegressor, got "
             f"{type(model).__name__}{hint}"
         )
@@ -54,14 +55,14 @@ def sides_of(model: SequenceEstimator, label: Any) -> list[Side]:
     """
     if not isinstance(model, SequenceClassifier):
         if label is not None:
-            raise ValueError(f"a regression model has no classes, but the label {label!r} is given")
+            raise InputError(f"a regression model has no classes, but the label {label!r} is given")
         return [Side(0, 1.0, None, None)]
     classes = classes_of(model)
     if label is None and len(classes) == 2:
         label = classes[1]
     if label not in classes:
         listed = ", ".join(f"{name!r:.40}" for name in classes[:12]) + ", ..." * (len(classes) > 12)
-        raise ValueError(f"label (--label) must be one of the classes {listed}, got {label!r:.40}")
+        raise InputError(f"label (--label) must be one of the classes {listed}, got {label!r:.40}")
     code = classes.index(label)
     if model.multi_class_ == "ovr" and len(classes) > 2:
         return [Side(code, 1.0, classes[code], None)]

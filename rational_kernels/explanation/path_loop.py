@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wfst.jit import jit
-from wfst.symbols import ANY_ID, EPSILON_ID, FIRST_SYMBOL_ID, SAME_ID
+from wfst.interface import ANY_ID, EPSILON_ID, FIRST_SYMBOL_ID, SAME_ID, jit
 
 NONE = -1
 UNPROMPTED = -2  # what an arc of T reads if it reads nothing

@@ -8,9 +8,7 @@ from typing import Any
 import numpy as np
 
 from wfst import Fst
-from wfst.batch import Batch
-from wfst.construction import offsets_of
-from wfst.symbols import FIRST_SYMBOL_ID, SymbolTable
+from wfst.interface import FIRST_SYMBOL_ID, Batch, SymbolTable, offsets_of
 
 from ..inputs.alphabets import with_both_strands
 from ..inputs.collection import Inputs

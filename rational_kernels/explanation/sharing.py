@@ -7,16 +7,22 @@ import weakref
 import numpy as np
 
 from wfst import Fst
-from wfst.algorithms.structure import topological_order
-from wfst.algorithms.trim import keep_arcs
-from wfst.batch import Batch, id_map
-from wfst.construction import offsets_of
-from wfst.symbols import ANY_ID, EPSILON_ID, SAME_ID, SymbolTable
+from wfst.interface import (
+    ANY_ID,
+    EPSILON_ID,
+    SAME_ID,
+    Batch,
+    SymbolTable,
+    id_map,
+    keep_arcs,
+    offsets_of,
+    topological_order,
+)
 
-from ..execution import Run
-from ..feature_space import FeatureSpace, FeatureTable
+from ..engine.features.layout import analyse
+from ..engine.features.space import FeatureSpace, FeatureTable
 from ..kernels.factored import RESCALINGS, FactoredKernel
-from ..routes.plan import analyse
+from ..runtime.run import Run
 from . import path_loop as loop
 from .credit import credited_arcs
 from .path_loop import NONE, UNPROMPTED

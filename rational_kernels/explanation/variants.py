@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from ..datasets.dataset import Dataset
-from ..estimators import SequenceClassifier, SequenceEstimator
 from ..inputs.collection import Inputs, as_inputs
+from ..learning.estimators import SequenceClassifier, SequenceEstimator
+from ..runtime.errors import InputError
 from .linear_model import check_model, classes_of, sides_of
 
 VARIANT_COLUMNS = ("id", "alt_id", "label", "ref_score", "alt_score", "alt_minus_ref")
@@ -40,7 +41,7 @@ def variant_rows(
     elif len(alt) == len(ref):
         for place, name in enumerate(ref.ids):
             if name in places and alt.ids[place] != name:
-                raise ValueError(
+                raise InputError(
                     f"{name!r} is record {place + 1} of ref but record {places[name] + 1} of alt; "
                     "put both in one order, or give both the same distinct ids"
                 )
@@ -61,7 +62,7 @@ def _paired_scores(
 ) -> tuple[np.ndarray, np.ndarray]:
     check_model(model)
     if len(ref) != len(alt):
-        raise ValueError(
+        raise InputError(
             f"ref has {len(ref):,} sequences and alt has {len(alt):,}; expected one alt for each "
             "ref, so repeat a ref that has several"
         )

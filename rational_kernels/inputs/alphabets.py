@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from wfst.batch import Batch
-from wfst.batching import reversed_batch
-from wfst.symbols import FIRST_SYMBOL_ID, Symbol
+from wfst.interface import FIRST_SYMBOL_ID, Batch, Symbol, reversed_batch
 
+from ..runtime.errors import InputError
 from .collection import Inputs
 
 LEAST_KNOWN_SHARE = 0.75  # about two thirds of a protein's letters are also nucleotide codes
@@ -50,9 +49,9 @@ def resolve_alphabet(alphabet: Any) -> Alphabet:
     letters = tuple(alphabet) if isinstance(alphabet, str | list | tuple) else ()
     if not letters or not all(isinstance(letter, str) for letter in letters):
         expected = "'dna', 'rna', 'protein', or a string or list of letters"
-        raise ValueError(f"alphabet must be {expected}, got {alphabet!r}")
+        raise InputError(f"alphabet must be {expected}, got {alphabet!r}")
     if len(set(letters)) < len(letters):
-        raise ValueError(f"alphabet {alphabet!r} is no known name, and repeats a letter")
+        raise InputError(f"alphabet {alphabet!r} is no known name, and repeats a letter")
     return Alphabet(f"{alphabet!r:.40}", letters)
 
 
@@ -77,7 +76,7 @@ def report_unknown_letters(batch: Batch, alphabet: Alphabet, inputs: Inputs) -> 
     blanks = found.get("N", 0) + found.get("X", 0)
     foreign = any(s not in tuple(alphabet.codes) for s in found)
     if foreign and total - strays + blanks < LEAST_KNOWN_SHARE * total:
-        raise ValueError(
+        raise InputError(
             f"{summary}, so these are not {alphabet.name} sequences; set the kernel's alphabet to "
             "what they are: 'dna', 'rna', 'protein' or their letters"
         )

@@ -10,6 +10,8 @@ import scipy.sparse
 
 from wfst import Fst
 
+from ..runtime.errors import InputTypeError
+
 Value = TypeVar("Value")
 
 
@@ -78,12 +80,12 @@ def as_inputs(collection: Any, name: str = "X") -> Inputs:
     if isinstance(collection, Inputs):
         return collection
     if isinstance(collection, str | bytes | Fst):
-        raise TypeError(
+        raise InputTypeError(
             f"{name} must be a collection of inputs, got the single {type(collection).__name__} "
             f"{collection!r:.40}; put it in a list"
         )
     if isinstance(collection, Mapping | Set) or not isinstance(collection, Iterable):
-        raise TypeError(f"{name} must be a list or array of inputs, got {collection!r:.40}")
+        raise InputTypeError(f"{name} must be a list or array of inputs, got {collection!r:.40}")
     if scipy.sparse.issparse(collection):
         return Inputs(scipy.sparse.csr_array(collection))
     if not hasattr(collection, "__array__"):
@@ -94,7 +96,7 @@ def as_inputs(collection: Any, name: str = "X") -> Inputs:
     if array.dtype.kind in "biufc":
         return Inputs(array)
     if array.shape[1:] == (1,):
-        raise TypeError(
+        raise InputTypeError(
             f"{name} is a table of shape {array.shape}; pass its one column, such as {name}[:, 0] "
             "or frame['text']"
         )

@@ -10,22 +10,26 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wfst import Fst
-from wfst.batch import Batch
-from wfst.batching import batch_of
+from wfst.interface import Batch, batch_of
 
+from ..runtime.errors import InputError, InputTypeError, Message, Parameter
 from .alphabets import Alphabet, report_unknown_letters, with_both_strands
 from .collection import Inputs
 from .tokenize import character_chains, is_token_type, split, token_chains
 
+SPLIT_INTO_WORDS = Parameter(
+    "tokens", "whitespace", "give the kernel tokens='whitespace' or tokens='words'"
+)
 # Pairs of kinds of symbol that can never match, so that comparing them would give a silent zero.
 _CLASHES = {
-    ("characters", "word acceptors"): (
-        "text split into characters cannot be compared with a lattice of words; give the kernel "
-        "tokens='whitespace' or tokens='words'"
+    ("characters", "word acceptors"): Message(
+        "text split into characters cannot be compared with a lattice of words; ", SPLIT_INTO_WORDS
     ),
-    ("named symbols", "numbered symbols"): (
+    ("named symbols", "numbered symbols"): Message(
         "inputs with numbered symbols cannot be compared with inputs with named ones; read the "
-        "lattices with their symbol table (words=...)"
+        "lattices with their symbol table (",
+        Parameter("words", wording="words=..."),
+        ")",
     ),
 }
 
@@ -106,13 +110,10 @@ def check_comparable(kinds: Iterable[str]) -> None:
     present = set(kinds)
     for clash, message in _CLASHES.items():
         if present.issuperset(clash):
-            raise ValueError(message)
+            raise InputError(message)
     if present.issuperset(("characters", "word tokens")):  # some tokens may be single characters
-        warnings.warn(
-            "text split into characters meets lists of longer tokens, which it can never match; "
-            "give the kernel tokens='whitespace' or tokens='words'",
-            stacklevel=2,
-        )
+        clash = "text split into characters meets lists of longer tokens, which it can never match"
+        warnings.warn(Message(f"{clash}; ", SPLIT_INTO_WORDS), stacklevel=2)
 
 
 def _has_words(batch: Batch) -> bool:
@@ -125,11 +126,13 @@ def _renamed(batch: Batch, symbols: list[Any]) -> Batch:
 
 def _token_sequence(item: Any, inputs: Inputs, index: int) -> Any:
     if isinstance(item, bytes | bytearray):
-        raise TypeError(f"{inputs.name(index)} is bytes ({item!r:.40}); decode it to text first")
+        raise InputTypeError(
+            f"{inputs.name(index)} is bytes ({item!r:.40}); decode it to text first"
+        )
     if isinstance(item, np.ndarray) and item.ndim == 1:
         return item.tolist()
     if not isinstance(item, Sequence):
-        raise TypeError(
+        raise InputTypeError(
             f"{inputs.name(index)} is {item!r:.40}; expected a string, a list of tokens or an "
             "acceptor"
         )
@@ -143,7 +146,7 @@ def _chains(sequences: dict[int, Any], inputs: Inputs) -> Batch:
         for index, sequence in sequences.items():
             for token in sequence:
                 if not is_token_type(type(token)):
-                    raise TypeError(
+                    raise InputTypeError(
                         f"{inputs.name(index)} holds the token {token!r:.40}; expected strings or "
                         "integers"
                     ) from None

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from wfst import Mark
-from wfst.batch import END_ID, Batch, sorted_symbols
-from wfst.construction import offsets_of
-from wfst.symbols import FIRST_SYMBOL_ID, SymbolTable
+from wfst.interface import END_ID, FIRST_SYMBOL_ID, Batch, SymbolTable, offsets_of, sorted_symbols
+
+from ..runtime.errors import InputTypeError
 
 TOKENISATIONS = ("chars", "words", "whitespace")
 _END = object()
@@ -63,7 +63,7 @@ def token_chains(sequences: Sequence[Sequence[Any]]) -> Batch:
     lengths = np.fromiter(map(len, sequences), np.int64, len(sequences))
     flat = list(itertools.chain.from_iterable(part for s in sequences for part in (s, (_END,))))
     if not all(map(is_token_type, set(map(type, flat)) - {object})):
-        raise TypeError("a token is not a symbol")
+        raise InputTypeError("a token is not a symbol")
     plain: dict[Any, Any] = {
         t: t.item() if isinstance(t, np.generic) else t for t in set(flat) - {_END}
     }

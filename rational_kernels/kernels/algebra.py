@@ -12,11 +12,12 @@ from typing import Any, Self
 import numpy as np
 
 from wfst import EPSILON, Fst, Mark, remove_epsilon, union
-from wfst.jit import jit
+from wfst.interface import jit
 
-from ..checks import check_number
-from ..execution import Run
 from ..inputs.collection import Inputs
+from ..runtime.checks import check_number
+from ..runtime.errors import InputError, InputTypeError
+from ..runtime.run import Run
 from .base import Kernel
 from .factored import FactoredKernel
 
@@ -25,7 +26,7 @@ _ROWS_PER_TASK = 256
 
 def check_kernel(name: str, value: Any) -> None:
     if not isinstance(value, Kernel):
-        raise TypeError(f"{name} must be a kernel, such as rk.NGram(3), got {value!r:.60}")
+        raise InputTypeError(f"{name} must be a kernel, such as rk.NGram(3), got {value!r:.60}")
 
 
 @dataclass(eq=False, repr=False)
@@ -50,11 +51,11 @@ class Combination(Kernel):
     def _validate(self) -> None:
         pairs = self.kernels if isinstance(self.kernels, list | tuple) else ()
         if not pairs or not all(isinstance(p, list | tuple) and len(p) == 2 for p in pairs):
-            raise ValueError(f"kernels must be a list of (name, kernel), got {self.kernels!r:.60}")
+            raise InputError(f"kernels must be a list of (name, kernel), got {self.kernels!r:.60}")
         taken = set(self._get_param_names())
         for name, kernel in pairs:
             if not isinstance(name, str) or not name or "__" in name or name in taken:
-                raise ValueError(f"each kernel needs a name of its own without '__', got {name!r}")
+                raise InputError(f"each kernel needs a name of its own without '__', got {name!r}")
             check_kernel(repr(name), kernel)
             taken.add(name)
 
@@ -133,7 +134,7 @@ class Sum(Combination):
         super()._validate()
         if self.weights is not None:
             if np.ndim(self.weights) != 1 or len(self.weights) != len(self.kernels):
-                raise ValueError(f"expected {len(self.kernels)} weights, got {self.weights!r:.60}")
+                raise InputError(f"expected {len(self.kernels)} weights, got {self.weights!r:.60}")
             for weight in self.weights:
                 _check_weight(weight)
 
@@ -168,7 +169,7 @@ class Sum(Combination):
 
 def _check_weight(weight: Any) -> None:
     if check_number("a kernel's weight", weight) < 0:
-        raise ValueError(
+        raise InputError(
             f"a kernel's weight must be at least 0, got {weight}: a negative multiple would not "
             "be positive definite"
         )
@@ -188,7 +189,7 @@ class Normalized(Kernel):
     def _validate(self) -> None:
         check_kernel("kernel", self.kernel)
         if not self.kernel._has_norms:
-            raise ValueError(
+            raise InputError(
                 f"this {self.kernel._name} kernel is not known to be positive definite and its "
                 "K(x, x) need not be positive, so it cannot be normalised; use normalize=False"
             )
@@ -222,7 +223,7 @@ class Normalized(Kernel):
 def _inverse_norms(diagonal: np.ndarray, x: Inputs) -> np.ndarray:
     # Signed weights that cancel can leave a rounding error below zero.
     if diagonal.min(initial=0) < -1e-12 * max(1.0, diagonal.max(initial=0)):
-        raise ValueError(
+        raise InputError(
             f"K(x, x) is {diagonal.min():.6g} for {x.name(int(diagonal.argmin()))}, so the kernel "
             "is not positive definite and cannot be normalised; use normalize=False"
         )

@@ -13,9 +13,10 @@ import scipy.optimize
 
 from svm.validation import check_column, encode_labels
 
-from ..checks import check_number
-from ..execution import Run, serial_blas
 from ..inputs.collection import Inputs
+from ..runtime.checks import check_number
+from ..runtime.errors import InputError
+from ..runtime.run import Run, serial_blas
 from .algebra import Sum
 from .sampling import fixed_sample
 
@@ -39,7 +40,7 @@ class AlignedSum(Sum):
     @property
     def _weights(self) -> list[float]:
         if len(getattr(self, "weights_", ())) != len(self.kernels):
-            raise ValueError("an AlignedSum must first learn its weights: call kernel.fit(X, y)")
+            raise InputError("an AlignedSum must first learn its weights: call kernel.fit(X, y)")
         return [*map(float, self.weights_)]
 
     def _validate(self) -> None:
@@ -49,7 +50,7 @@ class AlignedSum(Sum):
 
     def _fit(self, x: Inputs, y: Any, run: Run) -> None:
         if y is None:
-            raise ValueError("an AlignedSum learns its weights from labels, but y is None")
+            raise InputError("an AlignedSum learns its weights from labels, but y is None")
         labels = check_column("y", y, len(x))
         are_classes = labels.dtype.kind != "f"
         if are_classes:

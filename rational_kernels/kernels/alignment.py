@@ -8,8 +8,9 @@ from typing import Any
 
 from wfst import ANY, EPSILON, Fst
 
-from ..checks import check_number
 from ..inputs.alphabets import Alphabet, resolve_alphabet
+from ..runtime.checks import check_number
+from ..runtime.errors import InputError
 from .substitution import is_blosum62, scores_of
 from .transducer import DirectKernel
 
@@ -49,7 +50,7 @@ class LocalAlignment(DirectKernel):
 
         def weight(score: float) -> float:
             if abs(beta * score) > _LARGEST_EXPONENT:
-                raise ValueError(
+                raise InputError(
                     f"beta times a score must be within ±{_LARGEST_EXPONENT}, got {beta:g} × "
                     f"{score:g}; lower beta"
                 )
@@ -84,7 +85,7 @@ class LocalAlignment(DirectKernel):
         }
         pairs = list(itertools.product(alphabet.letters, repeat=2))
         if missing := [pair for pair in pairs if pair not in scores]:
-            raise ValueError(
+            raise InputError(
                 f"the matrix has no score for {missing[0]!r}; it needs one for each pair of letters"
             )
         return [(a, b, scores[a, b]) for a, b in pairs]

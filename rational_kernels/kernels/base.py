@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from .. import tiles
-from ..execution import DEFAULT_MEMORY, Run
+from ..engine import tiles
 from ..inputs.collection import Inputs, as_inputs
+from ..runtime.errors import InputError
+from ..runtime.run import DEFAULT_MEMORY, Run
 
 if TYPE_CHECKING:
     from .factored import FactoredKernel
@@ -103,18 +104,18 @@ class Kernel(BaseEstimator):
 
     def to_json(self) -> dict[str, Any]:
         """A tree of plain values, with all that was learned, which `from_json` turns back."""
-        from ..codec import Codec
+        from ..storage.codec import Codec
 
         tree: dict[str, Any] = Codec().encode(self)
         return tree
 
     @staticmethod
     def from_json(tree: dict[str, Any]) -> Kernel:
-        from ..codec import Codec
+        from ..storage.codec import Codec
 
         kernel = Codec().decode(tree)
         if not isinstance(kernel, Kernel):
-            raise ValueError(f'expected a kernel such as {{"type": "ngram"}}, got {tree!r:.60}')
+            raise InputError(f'expected a kernel such as {{"type": "ngram"}}, got {tree!r:.60}')
         return kernel
 
     def __add__(self, other: Kernel) -> Kernel:

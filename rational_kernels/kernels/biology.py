@@ -6,8 +6,8 @@ from typing import Any
 
 from wfst import ANY, EPSILON, SAME, Fst, Mark
 
-from ..checks import check_int
 from ..inputs.alphabets import resolve_alphabet
+from ..runtime.checks import check_int
 from .factored import CatalogueKernel
 from .ngrams import windowed
 

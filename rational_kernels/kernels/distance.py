@@ -7,11 +7,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from wfst.jit import jit
+from wfst.interface import jit
 
-from ..checks import check_number
-from ..execution import Run
 from ..inputs.collection import Inputs
+from ..runtime.checks import check_number
+from ..runtime.errors import InputError
+from ..runtime.run import Run
 from .algebra import check_kernel
 from .base import Kernel
 from .elementwise import Derived, Elementwise, check_no_overflow, is_nds, row_blocks
@@ -34,7 +35,7 @@ def squared_distances(kernel: Kernel, x: Inputs, y: Inputs | None, run: Run) -> 
 
     def replace(part: slice) -> None:
         if (least := _to_squares(matrix[part], rows[part], columns)) < 0:
-            raise ValueError(
+            raise InputError(
                 f"a squared distance is {least:.6g}, so the {kernel._name} kernel is not positive "
                 "definite and has no feature space to measure in"
             )
@@ -117,7 +118,7 @@ class Gaussian(Radial):
     @property
     def _width(self) -> float:
         if self.sigma is None and not hasattr(self, "sigma_"):
-            raise ValueError(
+            raise InputError(
                 "a Gaussian with sigma=None must first learn its width: call kernel.fit(X), or "
                 "give sigma"
             )
@@ -167,7 +168,7 @@ class Schoenberg(Derived):
     def _validate(self) -> None:
         check_kernel("kernel", self.kernel)
         if self.kernel.is_pds:
-            raise ValueError(
+            raise InputError(
                 f"kernel must be negative definite, such as rk.Distance(k), got the positive "
                 f"definite {self.kernel._name} kernel: the result would not be positive definite"
             )

@@ -12,9 +12,10 @@ import numpy as np
 import scipy.sparse
 from sklearn.preprocessing import PolynomialFeatures
 
-from ..checks import check_int, check_number
-from ..execution import Run
 from ..inputs.collection import Inputs, as_inputs
+from ..runtime.checks import check_int, check_number
+from ..runtime.errors import InputError
+from ..runtime.run import Run
 from .algebra import Sum, check_kernel
 from .base import Kernel
 from .vector import Linear, vectors
@@ -29,7 +30,7 @@ def row_blocks(matrix: np.ndarray) -> list[slice]:
 
 def check_no_overflow(kernel: Kernel, values: np.ndarray) -> np.ndarray:
     if not np.isfinite(values).all():
-        raise ValueError(
+        raise InputError(
             f"the values of the {kernel._name} kernel overflow; scale its inputs down, or "
             "normalise the kernels that it is built from"
         )
@@ -45,7 +46,7 @@ def is_nds(kernel: Kernel) -> bool:
 
 def _check_coefficient(name: str, value: Any) -> None:
     if check_number(name, value) < 0:
-        raise ValueError(
+        raise InputError(
             f"{name} must be at least 0, got {value}: with a negative coefficient the kernel "
             "would not be positive definite"
         )
@@ -104,17 +105,17 @@ class Polynomial(Elementwise):
         """Φ with ΦΦᵀ = K, for vectors of N numbers: a dense column for each of the
         C(N + degree, degree) monomials, in the order 1, x₁, x₂, x₁², x₁x₂, x₂², ..."""
         if not isinstance(self._inner, Linear):
-            raise ValueError(
+            raise InputError(
                 f"features needs vectors, but this acts on the {self._inner._name} kernel; use "
                 "rk.MercerFeatures"
             )
         x = as_inputs(X)
         if not len(x):
-            raise ValueError("X is empty; expected at least one vector")
+            raise InputError("X is empty; expected at least one vector")
         rows = vectors(x)
         count = math.comb(rows.shape[1] + self.degree, self.degree)
         if 8 * count * (len(x) + rows.shape[1]) > Run.of().memory:
-            raise ValueError(
+            raise InputError(
                 f"degree {self.degree} on {rows.shape[1]:,} numbers has too many features to list "
                 f"for {len(x):,} inputs; use gram or rk.MercerFeatures"
             )
@@ -132,7 +133,7 @@ class Polynomial(Elementwise):
     def _validate(self) -> None:
         super()._validate()
         if isinstance(self.degree, Real) and (self.degree < 0 or self.degree % 1):
-            raise ValueError(
+            raise InputError(
                 f"degree must be a positive whole number, got {self.degree}: other powers of a "
                 "kernel need not be positive definite"
             )
@@ -194,7 +195,7 @@ class PowerSeries(Elementwise):
         super()._validate()
         terms = np.asarray(self.coefficients, object)
         if terms.ndim != 1 or not len(terms):
-            raise ValueError(f"coefficients must list numbers, got {self.coefficients!r:.60}")
+            raise InputError(f"coefficients must list numbers, got {self.coefficients!r:.60}")
         for power, coefficient in enumerate(terms):
             _check_coefficient(f"coefficients[{power}]", coefficient)
         if self.radius is not None:
@@ -202,7 +203,7 @@ class PowerSeries(Elementwise):
 
     def _apply(self, values: np.ndarray) -> np.ndarray:
         if self.radius is not None and (largest := np.abs(values).max()) >= self.radius:
-            raise ValueError(
+            raise InputError(
                 f"the kernel reaches {largest:.6g}, which is not inside the radius of convergence "
                 f"{self.radius:g}; normalise it and scale it down"
             )
@@ -233,7 +234,7 @@ class Exp(Elementwise):
         scale = check_number("scale", self.scale)
         if scale and not self.is_pds and (self.kernel.is_pds or is_nds(self.kernel)):
             sign = "positive" if scale < 0 else "negative"
-            raise ValueError(
+            raise InputError(
                 f"scale must be {sign} for a {sign} definite kernel, got {self.scale}: the "
                 "result would not be positive definite"
             )

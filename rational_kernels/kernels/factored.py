@@ -10,18 +10,21 @@ from typing import Any, ClassVar
 import numpy as np
 
 from wfst import Fst
-from wfst.batch import Batch
+from wfst.interface import Batch
 
-from ..checks import check_choice, check_flag
-from ..execution import Run
-from ..feature_space import FeatureTable
+from ..engine import planner as choice
+from ..engine import reference
+from ..engine.features import matrices as features
+from ..engine.features.costs import Cost
+from ..engine.features.space import FeatureTable
+from ..engine.features.strands import treats_strands_alike, without_twins
+from ..engine.features.trie_walk import Columns
+from ..engine.features.walk import walk
+from ..engine.pairwise import matrices
 from ..inputs.collection import Inputs, as_inputs
-from ..routes import choice, features, reference
-from ..routes.feature_costs import Cost
-from ..routes.pairwise import matrices
-from ..routes.strands import treats_strands_alike, without_twins
-from ..routes.trie_walk import Columns
-from ..routes.walk import walk
+from ..runtime.checks import check_choice, check_flag
+from ..runtime.errors import InputError
+from ..runtime.run import Run
 from .sequence import SequenceKernel
 
 RESCALINGS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
@@ -61,7 +64,7 @@ class FactoredKernel(SequenceKernel):
         if learned is not None and not (
             isinstance(learned, FeatureTable) and learned.values.ndim == 1
         ):
-            raise ValueError(f"idf_ must hold one weight for each feature, got {learned!r:.40}")
+            raise InputError(f"idf_ must hold one weight for each feature, got {learned!r:.40}")
         super()._validate()
 
     def _fit(self, x: Inputs, y: Any, run: Run) -> None:
@@ -79,7 +82,7 @@ class FactoredKernel(SequenceKernel):
         if self._is_rational:
             return choice.choose(self._machine, x, y, run.route, diagonal=diagonal)
         if run.route not in ("auto", "features"):
-            raise ValueError(
+            raise InputError(
                 f"route={run.route!r} cannot compute a kernel with rescale or idf, which is not "
                 "rational; use route='features'"
             )
@@ -127,7 +130,7 @@ class FactoredKernel(SequenceKernel):
     def _columns(self, batch: Batch, block_size: int | None = None) -> Iterator[Columns]:
         """The feature matrix of a batch, a block of columns at a time."""
         if self.idf and not hasattr(self, "idf_"):
-            raise ValueError("a kernel with idf=True must first learn its weights: kernel.fit(X)")
+            raise InputError("a kernel with idf=True must first learn its weights: kernel.fit(X)")
         for block in walk(self._machine, batch, block_size):
             values = block.values
             if self.rescale is not None:

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 
-from ..checks import check_choice, check_flag
-from ..execution import Run
 from ..inputs.collection import Inputs
+from ..runtime.checks import check_choice, check_flag
+from ..runtime.errors import InputError, InputTypeError
+from ..runtime.run import Run
 from .base import Kernel
 from .vector import check_same_size, vectors
 
@@ -47,7 +48,7 @@ class FunctionKernel(Kernel):
 
     def _validate(self) -> None:
         if not callable(self.function):
-            raise TypeError(f"function must be a Python function, got {self.function!r:.60}")
+            raise InputTypeError(f"function must be a Python function, got {self.function!r:.60}")
         check_flag("stationary", self.stationary)
         check_choice("definite", self.definite, (None, "positive", "negative"))
 
@@ -89,7 +90,7 @@ class FunctionKernel(Kernel):
             array = np.asarray(result)
             value = array.item() if array.size == 1 and array.dtype.kind in "biuf" else math.nan
         if not math.isfinite(value):
-            raise ValueError(
+            raise InputError(
                 f"the kernel's function gave {result!r:.40} for {x!r:.40} and {y!r:.40}; expected "
                 "one finite real number"
             )

@@ -5,7 +5,7 @@ from typing import Any
 
 from wfst import ANY, EPSILON, SAME, Fst
 
-from ..checks import check_int, check_lengths, check_number
+from ..runtime.checks import check_int, check_lengths, check_number
 from .factored import CatalogueKernel
 
 

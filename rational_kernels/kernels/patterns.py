@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from wfst import ANY, EPSILON, REAL, SAME, Fst, Mark, iupac, regex
-from wfst.symbols import Symbol
+from wfst.interface import Symbol
 
 from ..inputs.tokenize import split
+from ..runtime.errors import InputError
 from .factored import CatalogueKernel
 from .ngrams import windowed
 
@@ -46,13 +47,13 @@ class Motifs(CatalogueKernel):
 
     def _build(self) -> Fst:
         if not isinstance(self.patterns, list | tuple) or not self.patterns:
-            raise ValueError(f"patterns must be a non-empty list, got {self.patterns!r:.60}")
+            raise InputError(f"patterns must be a non-empty list, got {self.patterns!r:.60}")
         arcs = []
         names: set[str] = set()
         for index, pattern in enumerate(self.patterns):
             name = pattern if isinstance(pattern, str) else f"motif {index}"
             if name in names:
-                raise ValueError(f"patterns lists {name!r} twice")
+                raise InputError(f"patterns lists {name!r} twice")
             names.add(name)
             acceptor = self._compile(pattern) if isinstance(pattern, str) else pattern
             arcs += _occurrences(_as_read(self, acceptor, f"pattern {name!r}"), Mark(name))
@@ -85,13 +86,13 @@ class Motifs(CatalogueKernel):
 def _as_read(kernel: CatalogueKernel, pattern: Any, name: str) -> Fst:
     """The acceptor, with its symbols folded as the kernel folds its inputs."""
     if not isinstance(pattern, Fst) or not pattern.is_acceptor:
-        raise ValueError(f"{name} must be text or an acceptor, got {pattern!r:.60}")
+        raise InputError(f"{name} must be text or an acceptor, got {pattern!r:.60}")
     if kernel.lowercase:
         pattern = pattern.map_labels(lambda s: s.lower() if isinstance(s, str) else s)
     if (alphabet := kernel._alphabet) is not None:
         pattern = pattern.map_labels(alphabet.fold)
         if strays := [s for s in pattern.symbols if s not in alphabet.letters]:
-            raise ValueError(f"{name} holds {strays[0]!r}, outside the {alphabet.name} alphabet")
+            raise InputError(f"{name} holds {strays[0]!r}, outside the {alphabet.name} alphabet")
     acceptor: Fst = pattern.to_semiring(REAL).trim()
     return acceptor
 

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ..execution import Run
 from ..inputs.collection import Inputs
+from ..runtime.errors import InputError
+from ..runtime.run import Run
 from .algebra import Combination, with_distinct_names
 from .base import Kernel
 from .elementwise import check_no_overflow
@@ -74,5 +75,5 @@ class TensorProduct(Product):
             is_row = isinstance(row, tuple | list) or (isinstance(row, np.ndarray) and row.ndim > 0)
             if not is_row or len(row) != len(self.kernels):
                 names = ", ".join(name for name, _ in self.kernels)
-                raise ValueError(f"{x.name(index)} is {row!r:.40}; expected a tuple ({names})")
+                raise InputError(f"{x.name(index)} is {row!r:.40}; expected a tuple ({names})")
         return [Inputs([row[i] for row in rows], x._ids) for i in range(len(self.kernels))]

@@ -3,12 +3,13 @@
 import numpy as np
 
 from ..inputs.collection import Inputs
+from ..runtime.errors import InputError
 
 
 def fixed_sample(x: Inputs, most: int, strata: np.ndarray | None = None) -> np.ndarray:
     """Up to `most` sorted indices, the same on every run, spread evenly over sorted `strata`."""
     if not len(x):
-        raise ValueError("X is empty; expected at least one input to learn from")
+        raise InputError("X is empty; expected at least one input to learn from")
     order = np.random.RandomState(0).permutation(len(x))  # NumPy never changes this stream
     if strata is not None:
         order = order[np.argsort(strata[order], kind="stable")]

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 
 from wfst import REAL, Fst
-from wfst.batch import Batch
+from wfst.interface import Batch
 
-from ..checks import check_choice, check_flag
 from ..inputs.alphabets import Alphabet, resolve_alphabet
 from ..inputs.collection import Inputs
 from ..inputs.preprocessing import Preprocessing, check_comparable
 from ..inputs.tokenize import TOKENISATIONS
+from ..runtime.checks import check_choice, check_flag
+from ..runtime.errors import InputError, InputTypeError
 from .base import Kernel
 from .restriction import restrict_to_letters
 
@@ -52,7 +53,7 @@ class SequenceKernel(Kernel):
         check_flag("both_strands", self.both_strands)
         alphabet = self._alphabet
         if self.both_strands and alphabet is not None and alphabet.complements is None:
-            raise ValueError(f"both_strands needs alphabet 'dna' or 'rna', got {self.alphabet!r}")
+            raise InputError(f"both_strands needs alphabet 'dna' or 'rna', got {self.alphabet!r}")
         _ = self._machine
 
     @property
@@ -67,7 +68,7 @@ class SequenceKernel(Kernel):
         if "_built" not in self.__dict__:
             machine = self._build()
             if not isinstance(machine, Fst):
-                raise TypeError(f"expected a transducer (a wfst.Fst), got {machine!r:.60}")
+                raise InputTypeError(f"expected a transducer (a wfst.Fst), got {machine!r:.60}")
             machine = machine.to_semiring(REAL)
             if (alphabet := self._alphabet) is not None:
                 machine = self._restrict(machine, alphabet.letters)
@@ -96,17 +97,17 @@ def check_reads(machine: Fst, kinds: frozenset[str]) -> None:
     """Refuse a transducer whose labels are of a kind that the inputs cannot hold."""
     read = [machine._table.labels[i] for i in np.unique(machine._ilabels).tolist()]
     if "named symbols" in kinds and any(isinstance(s, int) for s in read):
-        raise ValueError(
+        raise InputError(
             "the transducer reads numbered symbols but the inputs have named ones; read it with "
             "its symbol table"
         )
     if "numbered symbols" in kinds and any(isinstance(s, str) for s in read):
-        raise ValueError(
+        raise InputError(
             "the transducer reads named symbols but the inputs have numbered ones; read them with "
             "their symbol table"
         )
     if "characters" in kinds and (words := [s for s in read if isinstance(s, str) and len(s) > 1]):
-        raise ValueError(
+        raise InputError(
             f"the transducer reads the word {min(words)!r} but the text is split into characters; "
             "give the kernel tokens='words' or tokens='whitespace'"
         )

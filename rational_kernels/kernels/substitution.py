@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..checks import check_number
+from ..runtime.checks import check_number
+from ..runtime.errors import InputError
 
 # Henikoff and Henikoff (1992), in half bits.
 BLOSUM62 = """
@@ -45,14 +46,14 @@ def scores_of(matrix: Any) -> Scores:
     elif isinstance(matrix, str):
         given = _parse(BLOSUM62 if is_blosum62(matrix) else matrix)
     if not given:
-        raise ValueError(
+        raise InputError(
             "matrix must be 'blosum62', a dict such as {('A', 'C'): -1, ...} or the text of a "
             f"table in NCBI's layout, got {matrix!r:.40}"
         )
     scores = {}
     for pair, score in given.items():
         if not (isinstance(pair, tuple) and [isinstance(s, str) for s in pair] == [True, True]):
-            raise ValueError(f"matrix must be keyed by pairs such as ('A', 'C'), got {pair!r:.40}")
+            raise InputError(f"matrix must be keyed by pairs such as ('A', 'C'), got {pair!r:.40}")
         scores[pair] = check_number(f"the score of {pair!r}", score)
     return {(b, a): score for (a, b), score in scores.items()} | scores
 
@@ -66,7 +67,7 @@ def _parse(text: str) -> Scores:
             for place, cell in enumerate(cells):
                 scores[letter, rows[0][place]] = float(cell)
         except (ValueError, IndexError):
-            raise ValueError(
+            raise InputError(
                 f"the matrix's row {letter!r:.20} must hold at most {len(rows[0])} numbers, one "
                 f"for each letter of the first line, got {' '.join(cells)!r:.60}"
             ) from None

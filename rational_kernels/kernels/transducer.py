@@ -6,13 +6,15 @@ from typing import Any
 import numpy as np
 
 from wfst import Fst
-from wfst.batch import Batch
+from wfst.interface import Batch
 
-from ..checks import check_flag
-from ..execution import Run
+from ..engine import planner as choice
+from ..engine import reference
+from ..engine.pairwise import matrices
 from ..inputs.collection import Inputs, as_inputs
-from ..routes import choice, reference
-from ..routes.pairwise import matrices
+from ..runtime.checks import check_flag
+from ..runtime.errors import InputError, InputTypeError
+from ..runtime.run import Run
 from .restriction import restrict_to_letters
 from .sequence import SequenceKernel, check_reads
 
@@ -52,7 +54,7 @@ class DirectKernel(SequenceKernel):
 
     def _route(self, x: Batch, y: Batch | None, run: Run) -> str:
         if run.route == "features":
-            raise ValueError(
+            raise InputError(
                 f"route='features' needs a kernel of the form T ∘ T⁻¹, which {type(self).__name__} "
                 "is not; use route='pairwise'"
             )
@@ -90,5 +92,5 @@ class TransducerKernel(DirectKernel):
 
     def _build(self) -> Fst:
         if not isinstance(self.transducer, Fst):
-            raise TypeError(f"expected a transducer (a wfst.Fst), got {self.transducer!r:.60}")
+            raise InputTypeError(f"expected a transducer (a wfst.Fst), got {self.transducer!r:.60}")
         return self.transducer

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 
-from ..execution import Run, serial_blas
 from ..inputs.collection import Inputs
+from ..runtime.errors import InputError, InputTypeError
+from ..runtime.run import Run, serial_blas
 from .base import Kernel
 
 _ROWS_PER_TASK = 512
@@ -23,7 +24,7 @@ def vectors(x: Inputs) -> Any:
 
 def check_same_size(first: Any, second: Any) -> None:
     if first.shape[1] != second.shape[1]:
-        raise ValueError(
+        raise InputError(
             f"vectors of {first.shape[1]:,} numbers cannot be compared with vectors of "
             f"{second.shape[1]:,}; expected the same size"
         )
@@ -57,7 +58,7 @@ def _read(x: Inputs) -> Any:
         rows = [_row(x, index, item) for index, item in enumerate(items)]
         for index, row in enumerate(rows):
             if row.shape != rows[0].shape:
-                raise ValueError(
+                raise InputError(
                     f"{x.name(index)} has {row.shape[1]:,} numbers, but {x.name(0)} has "
                     f"{rows[0].shape[1]:,}; expected vectors of one size"
                 )
@@ -66,7 +67,7 @@ def _read(x: Inputs) -> Any:
         else:
             items = np.concatenate(rows)
     if items.dtype.kind == "c":
-        raise TypeError(f"expected vectors of real numbers, got {items.dtype}")
+        raise InputTypeError(f"expected vectors of real numbers, got {items.dtype}")
     if scipy.sparse.issparse(items):
         matrix = scipy.sparse.csr_array(items.reshape(len(x), -1), dtype=np.float64, copy=True)
         matrix.sum_duplicates()
@@ -77,7 +78,7 @@ def _read(x: Inputs) -> Any:
     if not (finite := np.isfinite(values)).all():
         place = finite.argmin()
         name = x.name(int(np.searchsorted(offsets, place, side="right")) - 1)
-        raise ValueError(f"{name} holds {values[place]}; expected no missing or infinite value")
+        raise InputError(f"{name} holds {values[place]}; expected no missing or infinite value")
     return matrix
 
 
@@ -87,7 +88,7 @@ def _row(x: Inputs, index: int, item: Any) -> Any:
     except ValueError:  # ragged
         row = None
     if row is None or row.dtype.kind not in "biuf":
-        raise TypeError(
+        raise InputTypeError(
             f"{x.name(index)} is {item!r:.40}; expected a vector of real numbers with none "
             "missing (for sequences, give an inner kernel such as kernel=rk.NGram(3))"
         )
@@ -136,5 +137,5 @@ def _squared_norms(x: Inputs) -> np.ndarray:
         is_sparse = scipy.sparse.issparse(rows)
         squares = rows.multiply(rows).sum(axis=1) if is_sparse else np.vecdot(rows, rows)
     if not np.isfinite(squares).all():
-        raise ValueError(f"x·x overflows for {x.name(squares.argmax())}; scale the vectors down")
+        raise InputError(f"x·x overflows for {x.name(squares.argmax())}; scale the vectors down")
     return np.asarray(squares)

@@ -17,8 +17,8 @@ from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 
 import rational_kernels as rk
-from rational_kernels import cluster, progress
 from rational_kernels.inputs.collection import Inputs
+from rational_kernels.runtime import cluster, progress
 from tests.support.command_line import run_rk, write_dna  # noqa: F401
 from tests.support.loopback import loopback_client
 from tests.support.scenarios import dna

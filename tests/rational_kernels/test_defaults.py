@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import rational_kernels as rk
-from rational_kernels.defaults import default_kernel
 from rational_kernels.inputs.collection import as_inputs
+from rational_kernels.learning.defaults import default_kernel
 from wfst import Fst
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 import rational_kernels as rk
-from rational_kernels.feature_space import FeatureSpace
+from rational_kernels.engine.features.space import FeatureSpace
 from tests.support.features import ngrams, random_strings
 
 

@@ -9,7 +9,7 @@ import rational_kernels as rk
 import wfst
 from rational_kernels.kernels.distance import Gaussian
 from rational_kernels.kernels.products import Product
-from rational_kernels.spec import (
+from rational_kernels.storage.spec import (
     format_spec,
     format_specs,
     parse_spec,

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import rational_kernels as rk
-from rational_kernels import progress
+from rational_kernels.runtime import progress
 from tests.support.scenarios import dna
 from wfst import ANY, EPSILON, SAME, Fst, SizeLimitError
 

@@ -3,7 +3,7 @@
 import math
 import random
 
-from rational_kernels.routes.pairwise import costs, lanes
+from rational_kernels.engine.pairwise import costs, lanes
 from tests.support.machines import random_machine
 
 LOOPS = ["interpreted", "generated", "wide"]

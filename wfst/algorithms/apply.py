@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..construction import check_limit
-from ..errors import SizeLimitError
+from ..errors import InputError, SizeLimitError
 from ..fst import Fst
 from ..semiring import Semiring
 from ..symbols import FIRST_SYMBOL_ID, Label
@@ -43,13 +43,13 @@ def apply(
 def _by_composition(fst: Fst, x: Iterable[Label] | Fst, n: int | None, max_size: int) -> Outputs:
     source = x if isinstance(x, Fst) else Fst.from_string(x, semiring=fst._semiring)
     if not source.is_acceptor:
-        raise ValueError("apply takes a string or an acceptor; compose two transducers with @")
+        raise InputError("apply takes a string or an acceptor; compose two transducers with @")
     lattice = compose(source, fst, max_size=max_size).trim()
     if not lattice.num_states or n == 0:
         return []
     lattice = lattice.project("output")
     if lattice.has_wildcards:
-        raise ValueError(
+        raise InputError(
             "an output holds a wildcard, so it could be any symbol; call fst.expand(alphabet) first"
         )
     return _all(lattice, max_size) if n is None else _best(lattice, n, max_size)
@@ -74,7 +74,7 @@ def _all(lattice: Fst, max_size: int) -> Outputs:
         lattice = remove_epsilon(lattice, max_size=max_size).trim()
     if not lattice.is_acyclic:
         fix = "n=" if _can_rank(lattice) else "n=, with weights that are costs or probabilities"
-        raise ValueError(f"this input has infinitely many outputs; ask for the best with {fix}")
+        raise InputError(f"this input has infinitely many outputs; ask for the best with {fix}")
     only = list(itertools.islice(paths(lattice), 2))
     outputs, size = [], 0
     # The usual single path has nothing to be summed with.

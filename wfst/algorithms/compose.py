@@ -6,6 +6,7 @@ import numpy as np
 
 from ..allocation import INT32, new_arcs, new_columns
 from ..construction import MAX_SIZE, check_limit
+from ..errors import InputError
 from ..fst import Fst
 from ..jit import jit
 from ..symbols import ANY_ID, EPSILON_ID, FIRST_SYMBOL_ID, SAME_ID, SymbolTable
@@ -41,7 +42,7 @@ def compose(
     semiring = common_semiring("composition", a, b)
     semiring.require("commutative", "composition")
     if filter not in tuple(_FILTERS):
-        raise ValueError(f"filter must be 'two_state', 'three_state' or None, not {filter!r}")
+        raise InputError(f"filter must be 'two_state', 'three_state' or None, not {filter!r}")
     max_size = check_limit(max_size, "max_size")
     # The larger machine keeps its ids, and with them its sorted arcs.
     if a.num_arcs >= b.num_arcs:

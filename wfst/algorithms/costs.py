@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..errors import InputError
 from ..fst import Fst
 from ..semiring import BUILT_IN, LOG, MAX_TIMES, REAL, TROPICAL, Semiring
 
@@ -21,11 +22,11 @@ def as_costs(fst: Fst, what: str, semiring: Semiring = LOG) -> Fst:
         return fst.to_semiring(semiring)
     if fst._semiring is REAL:
         lowest = min(fst._weights.min(initial=0), fst._finals.min(initial=0))
-        raise ValueError(
+        raise InputError(
             f"{what} reads real weights as probabilities, but one is negative ({lowest}); "
             "use map_weights(abs) to go by magnitude"
         )
-    raise ValueError(
+    raise InputError(
         f"{what} cannot read weights of the {fst._semiring.name} semiring as probabilities or "
         "costs; convert them with map_weights(function, semiring=wfst.REAL)"
     )
@@ -50,7 +51,7 @@ def out_of_range(semiring: Semiring, products: np.ndarray) -> bool:
 def in_log_domain(fst: Fst, what: str) -> Fst:
     """A REAL or MAX_TIMES machine with the same sums over paths, safe from underflow."""
     if not has_costs(fst):
-        raise ValueError(
+        raise InputError(
             f"{what} met path weights beyond the range of float64, and negative weights rule out "
             "the log domain; rescale them with map_weights"
         )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..construction import MAX_SIZE, check_limit, offsets_of
-from ..errors import DivergenceError, SizeLimitError
+from ..errors import DivergenceError, InputError, SizeLimitError
 from ..fst import Fst
 from ..semiring import BUILT_IN, REAL, TROPICAL
 from ..symbols import EPSILON_ID, FIRST_SYMBOL_ID, Label
@@ -46,7 +46,7 @@ def determinize(fst: Fst, *, max_size: int = MAX_SIZE) -> Fst:
         subsets.advance()
         if subsets.conflict:
             witness = _shown(_input_with_two_outputs(fst, subsets, *subsets.conflict))
-            raise ValueError(f"the input {witness} has two outputs, {_NOT_FUNCTIONAL}")
+            raise InputError(f"the input {witness} has two outputs, {_NOT_FUNCTIONAL}")
         fresh = slice(checked, checked := subsets.bounds[subsets.found])
         if subsets.pending_symbols:
             _check_delay(fst, subsets.trie.nodes[subsets.members[fresh, STRING], LENGTH])
@@ -55,7 +55,7 @@ def determinize(fst: Fst, *, max_size: int = MAX_SIZE) -> Fst:
             _check_cycle_weights(fst, suspicious_size if suspicious_size < max_size else 0)
             suspicious_size = max_size
         if unsafe:
-            raise ValueError(
+            raise InputError(
                 "determinize met paths whose weights differ beyond the range of float64; "
                 "use to_semiring(wfst.LOG), or prune first"
             )
@@ -73,7 +73,7 @@ def determinize(fst: Fst, *, max_size: int = MAX_SIZE) -> Fst:
 
 def refuse_wildcards(fst: Fst, what: str) -> None:
     if fst.has_wildcards:
-        raise ValueError(
+        raise InputError(
             f"{what} depends on the symbols that the wildcards stand for; "
             "call fst.expand(alphabet) first"
         )
@@ -88,7 +88,7 @@ def _with_epsilons_forward(fst: Fst) -> Fst:
         fst = remove_epsilon(fst).trim()
         order = topological_order(keep_arcs(fst, fst._ilabels == EPSILON_ID))
     if order is None:
-        raise ValueError(
+        raise InputError(
             f"a cycle writes without reading, which gives one input many outputs, {_NOT_FUNCTIONAL}"
         )
     return select_states(fst, order)
@@ -141,7 +141,7 @@ def _spelled(fst: Fst, nodes: np.ndarray) -> Fst:
 def _check_delay(fst: Fst, lengths: np.ndarray) -> None:
     """Pending output is shorter than twice the pairs of states, unless it grows without bound."""
     if lengths.max(initial=0) > 2 * fst.num_states**2:
-        raise ValueError(
+        raise InputError(
             f"{_NO_EQUIVALENT} but write different ones, so the output depends on symbols "
             "arbitrarily far ahead; use the machine as it is, or minimize it"
         )
@@ -167,7 +167,7 @@ def _check_cycle_weights(fst: Fst, max_size: int) -> None:
     try:
         shortest_distance(product)
     except DivergenceError:
-        raise ValueError(
+        raise InputError(
             f"{_NO_EQUIVALENT} with different weights, and which one counts depends on symbols "
             "arbitrarily far ahead; use the machine as it is, or compose it with its inputs first"
         ) from None

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..construction import MAX_SIZE, check_limit
-from ..errors import SizeLimitError
+from ..errors import InputError, SizeLimitError
 from ..fst import Fst
 from ..hash_table import EMPTY, find_slot, grown_table, new_table
 from ..jit import jit
@@ -26,7 +26,7 @@ def difference(a: Fst, b: Fst, *, max_size: int = MAX_SIZE) -> Fst:
     for fst in (a, b):
         common_semiring("difference", fst)
         if not fst.is_acceptor:
-            raise ValueError("difference takes acceptors, not a transducer; project it first")
+            raise InputError("difference takes acceptors, not a transducer; project it first")
     refuse_wildcards(a, "difference")
     table, ids = a._table.merged(b._table)
     if not a.num_states:

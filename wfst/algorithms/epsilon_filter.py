@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from ..errors import InputError
 from ..fst import Fst
 from ..semiring import REAL, Semiring
 from ..symbols import EPSILON_ID, FIRST_SYMBOL_ID, Mark, Symbol, SymbolTable
@@ -38,7 +39,7 @@ def mark_epsilons(fst: Fst, side: Literal["input", "output"]) -> Fst:
     """
     semiring = common_semiring("mark_epsilons", fst)
     if side not in ("input", "output"):
-        raise ValueError(f"side must be 'input' or 'output', not {side!r}")
+        raise InputError(f"side must be 'input' or 'output', not {side!r}")
     if side == "input":
         return _mark_outputs(fst.inverse(), _E1, _E2, semiring).inverse()
     return _mark_outputs(fst, _E2, _E1, semiring)
@@ -46,7 +47,7 @@ def mark_epsilons(fst: Fst, side: Literal["input", "output"]) -> Fst:
 
 def _mark_outputs(fst: Fst, moving: Mark, waiting: Mark, semiring: Semiring) -> Fst:
     if ((fst._olabels != EPSILON_ID) & (fst._olabels < FIRST_SYMBOL_ID)).any():
-        raise ValueError("a wildcard would match the ε marks; call fst.expand(alphabet) first")
+        raise InputError("a wildcard would match the ε marks; call fst.expand(alphabet) first")
     table, _ = fst._table.merged(SymbolTable([moving, waiting]))
     marked = np.where(fst._olabels == EPSILON_ID, np.int32(table.id_of(moving)), fst._olabels)
     ends, states = fst._offsets[1:], np.arange(fst.num_states)

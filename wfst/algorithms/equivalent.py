@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..construction import MAX_SIZE, check_limit
+from ..errors import InputError
 from ..fst import Fst
 from ..jit import jit
 from ..semiring import Semiring
@@ -27,11 +28,11 @@ def equivalent(a: Fst, b: Fst, *, tolerance: float = 1e-8, max_size: int = MAX_S
     semiring = common_semiring("equivalent", a, b)
     max_size = check_limit(max_size, "max_size")
     if not tolerance >= 0:
-        raise ValueError(f"tolerance must be at least 0, not {tolerance!r}")
+        raise InputError(f"tolerance must be at least 0, not {tolerance!r}")
     for feature in ("divide", "commutative"):
         semiring.require(feature, "equivalent")
     if not (a.is_acceptor and b.is_acceptor):
-        raise ValueError(
+        raise InputError(
             "equivalent compares acceptors, since for transducers the question is undecidable; "
             'compare project("input") and project("output"), or weights of chosen pairs'
         )

@@ -1,6 +1,7 @@
 """Intersection of weighted acceptors."""
 
 from ..construction import MAX_SIZE
+from ..errors import InputError
 from ..fst import Fst
 from .compose import compose
 from .operands import common_semiring
@@ -11,7 +12,7 @@ def intersect(a: Fst, b: Fst, *, max_size: int = MAX_SIZE) -> Fst:
     common_semiring("intersection", a, b)
     for which, machine in (("first", a), ("second", b)):
         if not machine.is_acceptor:
-            raise ValueError(
+            raise InputError(
                 f"intersection needs acceptors, but the {which} machine is a transducer; "
                 "project it on one side, or use compose"
             )

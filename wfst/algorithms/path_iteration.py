@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..construction import offsets_of
+from ..errors import InputError
 from ..fst import Fst
 from ..jit import jit
 from ..symbols import EPSILON_ID, Label
@@ -33,7 +34,7 @@ def paths(fst: Fst) -> Iterator[Path]:
     common_semiring("paths", fst)
     fst = fst.trim()
     if not fst.is_acyclic:
-        raise ValueError(
+        raise InputError(
             "the machine has a cycle, and so infinitely many paths; use n_best or sample"
         )
     return _all_paths(fst)

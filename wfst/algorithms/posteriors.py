@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..errors import InputError
 from ..fst import Fst
 from .costs import as_costs
 from .distance import shortest_distance
@@ -24,7 +25,7 @@ def arc_posteriors(fst: Fst) -> np.ndarray:
     useful = accessible(live) & coaccessible(live)
     live = keep_states(live, useful)
     if not live.num_states:
-        raise ValueError("arc_posteriors needs an accepting path, but the machine has none")
+        raise InputError("arc_posteriors needs an accepting path, but the machine has none")
     if live.has_wildcards:
         check_alphabet_free_sum("arc_posteriors", live._semiring)
     before, after = np.full((2, fst.num_states), np.inf)

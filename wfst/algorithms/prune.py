@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..errors import InputError
 from ..fst import Fst
 from ..semiring import Semiring
 from ..weighted_loop import plus, times, weighted_loop
@@ -28,7 +29,7 @@ def prune(fst: Fst, threshold: Any) -> Fst:
     ring = ranked._semiring
     margin = as_selective(Fst.from_arcs([], finals={0: threshold}, semiring=semiring), "prune")
     if ring.plus(ring.one, margin._finals[0]) != ring.one:
-        raise ValueError(
+        raise InputError(
             f"the threshold {threshold!r} would drop even the best path; in the {semiring.name} "
             f"semiring it runs from {semiring.one!r} (the best only) to {semiring.zero!r} (all)"
         )

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from ..errors import InputError
 from ..fst import Fst
 from ..semiring import Semiring
 from ..weighted_loop import divide, times, weighted_loop
@@ -25,7 +26,7 @@ def push_weights(
     """
     semiring = common_semiring("push_weights", fst)
     if to not in ("start", "finals"):
-        raise ValueError(f'to must be "start" or "finals", not {to!r}')
+        raise InputError(f'to must be "start" or "finals", not {to!r}')
     for feature in ("divide", "commutative"):
         semiring.require(feature, "push_weights")
     fst = fst.trim()
@@ -41,7 +42,7 @@ def push_weights(
         ends = semiring.times_arrays(distance, fst._finals)
         total = semiring.sum_groups(ends, np.zeros(len(ends), np.int32), 1)
     if remove_total and semiring.is_zero(total)[0]:
-        raise ValueError("the machine's paths cancel to a total of zero, which cannot be removed")
+        raise InputError("the machine's paths cancel to a total of zero, which cannot be removed")
     distance[semiring.is_zero(distance)] = semiring.one  # where signed weights cancel
     ones = semiring.full(fst.num_states, semiring.one)
     potentials = distance if to == "start" else quotients(semiring, ones, distance)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..construction import check_limit, offsets_of
-from ..errors import SizeLimitError
+from ..errors import InputError, InputTypeError, SizeLimitError
 from ..fst import Fst
 from ..symbols import ANY, ANY_ID, EPSILON, SAME, SAME_ID, Label, Symbol, SymbolTable, number_labels
 from .operands import check_alphabet_free_sum
@@ -15,7 +15,7 @@ from .trim import take_arcs
 
 def project(fst: Fst, side: str) -> Fst:
     if side not in ("input", "output"):
-        raise ValueError(f"side must be 'input' or 'output', not {side!r}")
+        raise InputError(f"side must be 'input' or 'output', not {side!r}")
     kept, dropped = (
         (fst._ilabels, fst._olabels) if side == "input" else (fst._olabels, fst._ilabels)
     )
@@ -28,13 +28,13 @@ def project(fst: Fst, side: str) -> Fst:
 
 def map_labels(fst: Fst, mapping: Mapping[Any, Label] | Callable[[Any], Label], side: str) -> Fst:
     if side not in ("input", "output", "both"):
-        raise ValueError(f"side must be 'input', 'output' or 'both', not {side!r}")
+        raise InputError(f"side must be 'input', 'output' or 'both', not {side!r}")
     if not (isinstance(mapping, Mapping) or callable(mapping)):
-        raise TypeError(f"map_labels takes a dict or a function, not {mapping!r}")
+        raise InputTypeError(f"map_labels takes a dict or a function, not {mapping!r}")
     chosen = (side != "output", side != "input")
     sides = (fst._ilabels, fst._olabels)
     if side != "both" and SAME_ID in fst._ilabels:
-        raise ValueError("SAME cannot be renamed on one side; call fst.expand(alphabet) first")
+        raise InputError("SAME cannot be renamed on one side; call fst.expand(alphabet) first")
 
     labels: list[Label] = []
     positions = []
@@ -53,7 +53,7 @@ def _renamed(label: Label, mapping: Mapping[Any, Label] | Callable[[Any], Label]
         return label
     new = mapping.get(label, label) if isinstance(mapping, Mapping) else mapping(label)
     if new is ANY or new is SAME:
-        raise ValueError(f"{label!r} can be renamed to a symbol or EPSILON, but not to {new}")
+        raise InputError(f"{label!r} can be renamed to a symbol or EPSILON, but not to {new}")
     return new
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..errors import InputError
 from ..fst import Fst
 from ..semiring import BOOLEAN, BUILT_IN, LOG, TROPICAL, Semiring, check_is_semiring
 
@@ -23,7 +24,7 @@ def to_semiring(fst: Fst, semiring: Semiring) -> Fst:
     if semiring is BOOLEAN or source is BOOLEAN:
         return _converted(fst, semiring, lambda weights: semiring.full(len(weights), semiring.one))
     if not {source, semiring} <= set(BUILT_IN.values()):
-        raise ValueError(
+        raise InputError(
             f"no conversion from the {source.name} to the {semiring.name} semiring is known; "
             "give one with map_weights(function, semiring=...)"
         )
@@ -34,7 +35,7 @@ def to_semiring(fst: Fst, semiring: Semiring) -> Fst:
     def convert(weights: np.ndarray) -> np.ndarray:
         if not from_costs:
             if (weights < 0).any():
-                raise ValueError(
+                raise InputError(
                     f"the {semiring.name} semiring has no negative weight {weights.min()}"
                 )
             return 0.0 - np.log(weights) if to_costs else weights
@@ -42,7 +43,7 @@ def to_semiring(fst: Fst, semiring: Semiring) -> Fst:
             masses = np.exp(-weights)
         lost = (masses == 0) | np.isinf(masses)
         if lost.any():
-            raise ValueError(
+            raise InputError(
                 f"the cost {weights[lost][0]} is beyond float64 as a {semiring.name} weight; "
                 "normalise the machine with wfst.push_weights first, or keep it in LOG"
             )

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ..construction import check_limit
-from ..errors import SizeLimitError
+from ..errors import InputError, SizeLimitError
 from ..fst import Fst
 from ..jit import jit
 from .buffers import grown
@@ -33,7 +33,7 @@ def sample(
     fst = fst.trim()
     costs = as_costs(fst, "sample")
     if not fst.num_states:
-        raise ValueError("sample needs an accepting path, but the machine has none")
+        raise InputError("sample needs an accepting path, but the machine has none")
     if fst.has_wildcards:
         check_alphabet_free_sum("sample", costs._semiring)
     to_come = shortest_distance(costs, reverse=True)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..construction import check_limit, offsets_of
-from ..errors import SizeLimitError
+from ..errors import InputError, SizeLimitError
 from ..fst import Fst
 from ..jit import jit
 from ..symbols import EPSILON_ID
@@ -42,7 +42,7 @@ def n_best(fst: Fst, n: int, *, distinct: bool = False, max_size: int = 20_000_0
     """
     common_semiring("n_best", fst)
     if distinct and fst.has_wildcards:
-        raise ValueError(
+        raise InputError(
             "which strings are distinct depends on what the wildcards stand for; "
             "call fst.expand(alphabet) first"
         )

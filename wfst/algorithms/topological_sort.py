@@ -1,5 +1,6 @@
 """Renumber states so that every arc leads forward."""
 
+from ..errors import InputError
 from ..fst import Fst
 from .operands import common_semiring
 from .structure import arcs_lead_forward, topological_order
@@ -13,5 +14,5 @@ def topological_sort(fst: Fst) -> Fst:
         return fst
     order = topological_order(fst)
     if order is None:
-        raise ValueError("the machine has a cycle, so its states have no topological order")
+        raise InputError("the machine has a cycle, so its states have no topological order")
     return select_states(fst, order)

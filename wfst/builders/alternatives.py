@@ -14,6 +14,8 @@ from wfst.fst import Fst
 from wfst.semiring import LOG, REAL, Semiring
 from wfst.symbols import FIRST_SYMBOL_ID, Symbol, SymbolTable
 
+from ..errors import InputError, InputTypeError
+
 Weighted = Mapping[Any, float] | Iterable[tuple[Any, float]]
 
 _BASES = "ACGT"
@@ -35,7 +37,7 @@ def from_nbest(
     `scale`, and with `normalize` they are then made to sum to 1.
     """
     if not isinstance(scale, Real) or not 0 < scale < math.inf:
-        raise ValueError(f"scale must be a positive number, not {scale!r}")
+        raise InputError(f"scale must be a positive number, not {scale!r}")
     rows = checked_rows(hypotheses, "hypotheses", "(hypothesis, weight)")
     paths = []
     for text, weight in _distribution(rows, "hypotheses", semiring, normalize, scale):
@@ -70,19 +72,19 @@ def profile(matrix: ArrayLike, alphabet: Sequence[Symbol], *, normalize: bool = 
     """
     symbols = checked_alphabet(alphabet)
     if not hasattr(alphabet, "__getitem__") or len(symbols) != len(alphabet):
-        raise ValueError(f"alphabet must name each column once, in order, not {alphabet!r:.60}")
+        raise InputError(f"alphabet must name each column once, in order, not {alphabet!r:.60}")
     weights = np.asarray(matrix, dtype=np.float64)
     if weights.ndim != 2 or weights.shape[1] != len(symbols):
-        raise ValueError(
+        raise InputError(
             f"matrix must have a row per position and a column for each of {len(symbols)} "
             f"symbols, but has shape {weights.shape}"
         )
     for row, column in np.argwhere(~np.isfinite(weights) | (weights < 0))[:1]:
-        raise ValueError(
+        raise InputError(
             f"matrix[{row}, {column}] is {weights[row, column]}; expected a count or a frequency"
         )
     for row in np.flatnonzero(~weights.any(axis=1))[:1]:
-        raise ValueError(f"row {row} of matrix is all zero; each position needs a symbol")
+        raise InputError(f"row {row} of matrix is all zero; each position needs a symbol")
     if normalize:
         weights = weights / weights.sum(axis=1, keepdims=True)
     positions, columns = np.nonzero(weights)
@@ -100,11 +102,11 @@ def iupac(sequence: str) -> Fst:
     Letter case is ignored, U is read as T, and the gaps `-` and `.` as nothing. Linear time.
     """
     if not isinstance(sequence, str):
-        raise TypeError(f"sequence must be a str, not {type(sequence).__name__}")
+        raise InputTypeError(f"sequence must be a str, not {type(sequence).__name__}")
     known = {*_IUPAC, *map(str.lower, _IUPAC), *_IUPAC_GAPS}
     if unknown := set(sequence) - known:
         position = min(map(sequence.index, unknown))
-        raise ValueError(
+        raise InputError(
             f"{sequence[position]!r} at position {position} is not an IUPAC nucleotide code "
             f"({''.join(_IUPAC)})"
         )
@@ -117,7 +119,7 @@ def iupac(sequence: str) -> Fst:
 
 def _require_probabilities(semiring: Semiring) -> None:
     if semiring not in (REAL, LOG):
-        raise ValueError(f"semiring must be REAL (probabilities) or LOG (costs), not {semiring!r}")
+        raise InputError(f"semiring must be REAL (probabilities) or LOG (costs), not {semiring!r}")
 
 
 def _distribution(
@@ -128,13 +130,15 @@ def _distribution(
     are_costs = semiring == LOG
     for alternative, weight in rows:
         if not isinstance(weight, Real):
-            raise TypeError(f"{what}: the weight of {alternative!r} is {weight!r}, not a number")
+            raise InputTypeError(
+                f"{what}: the weight of {alternative!r} is {weight!r}, not a number"
+            )
         if not (float(weight) > -math.inf if are_costs else 0 <= float(weight) < math.inf):
             expected = "a cost" if are_costs else "a probability; semiring=LOG takes costs (−ln p)"
-            raise ValueError(f"{what}: the weight {weight} of {alternative!r} is not {expected}")
+            raise InputError(f"{what}: the weight {weight} of {alternative!r} is not {expected}")
     possible = [(item, float(weight)) for item, weight in rows if weight != semiring.zero]
     if not possible:
-        raise ValueError(f"{what} needs at least one alternative with a probability above 0")
+        raise InputError(f"{what} needs at least one alternative with a probability above 0")
     weights = np.array([weight for _, weight in possible])
     if are_costs:
         weights *= scale

@@ -9,6 +9,8 @@ from wfst.fst import Fst
 from wfst.semiring import TROPICAL, Semiring, check_is_semiring
 from wfst.symbols import ANY, EPSILON, SAME, Label, Symbol
 
+from ..errors import InputError
+
 MAX_SYMBOLS = 2_000
 
 
@@ -33,7 +35,7 @@ def edit_transducer(
     arcs: list[tuple[Label, Label, Any]]
     if alphabet is None:
         if any(map(callable, (match, substitute, insert, delete))):
-            raise ValueError("weights that depend on the symbols need alphabet=")
+            raise InputError("weights that depend on the symbols need alphabet=")
         arcs = [
             (SAME, SAME, match),
             (ANY, ANY, substitute),
@@ -55,7 +57,7 @@ def edit_transducer(
         [(0, 0, *arc) for arc in arcs if arc[2] != semiring.zero], finals=[0], semiring=semiring
     )
     if alphabet is None and semiring.plus(match, substitute) != match:
-        raise ValueError(
+        raise InputError(
             f"a wildcard substitution also pairs a symbol with itself, so substitute={substitute} "
             f"would alter match={match} in the {semiring.name} semiring; pass alphabet="
         )

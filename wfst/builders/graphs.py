@@ -13,6 +13,8 @@ from wfst.fst import Fst
 from wfst.semiring import REAL, Semiring, check_is_semiring
 from wfst.symbols import EPSILON_ID, FIRST_SYMBOL_ID, SymbolTable
 
+from ..errors import InputError, InputTypeError
+
 if TYPE_CHECKING:
     import networkx
 
@@ -53,28 +55,28 @@ def from_networkx(
     """
     states = _numbered_nodes(graph)
     if not graph.is_directed():
-        raise ValueError("the graph is undirected; use graph.to_directed(), or wfst.walks(graph)")
+        raise InputError("the graph is undirected; use graph.to_directed(), or wfst.walks(graph)")
     ring = semiring or graph.graph.get("semiring", REAL)
     check_is_semiring(ring)
     if not states:
         return Fst._empty(SymbolTable(), ring)
     start = graph.graph.get("start") if start is None else start
     if start not in states:
-        raise ValueError(f"the start {start!r} is not a node of the graph; pass start=")
+        raise InputError(f"the start {start!r} is not a node of the graph; pass start=")
     if finals is None:
         finals = {node: weight for node, weight in graph.nodes(data="final") if weight is not None}
         if not finals and "start" not in graph.graph:
-            raise ValueError("no node has the attribute 'final'; pass finals=")
+            raise InputError("no node has the attribute 'final'; pass finals=")
     elif not isinstance(finals, Mapping):
         finals = dict.fromkeys(finals, ring.one)
     for node in finals:
         if node not in states:
-            raise ValueError(f"the final state {node!r} is not a node of the graph")
+            raise InputError(f"the final state {node!r} is not a node of the graph")
     arcs = []
     for source, target, data in graph.edges(data=True):
         labels = [data.get(side, data.get("label")) for side in ("input", "output")]
         if None in labels:
-            raise ValueError(
+            raise InputError(
                 f"the edge {source!r} -> {target!r} needs a 'label', or an 'input' and an 'output'"
             )
         arcs.append((states[source], states[target], *labels, data.get("weight", ring.one)))
@@ -100,9 +102,9 @@ def walks(
     edges are walked both ways. Time and size are (nodes + edges) × max_length.
     """
     if max_length is not None and (not isinstance(max_length, Integral) or max_length < 0):
-        raise ValueError(f"max_length must be an integer of at least 0, not {max_length!r}")
+        raise InputError(f"max_length must be an integer of at least 0, not {max_length!r}")
     if decay is not None and not (isinstance(decay, Real) and 0 < decay < math.inf):
-        raise ValueError(f"decay must be a positive number, not {decay!r}")
+        raise InputError(f"decay must be a positive number, not {decay!r}")
     numbers = _numbered_nodes(graph)
     edges = list(graph.edges(data=True))
     if not graph.is_directed():
@@ -110,7 +112,7 @@ def walks(
     if edge_label == "label" and not any("label" in data for _, _, data in edges):
         edge_label = None
     if node_label is None and edge_label is None and edges:
-        raise ValueError("the walks would spell nothing; give node_label= or edge_label=")
+        raise InputError("the walks would spell nothing; give node_label= or edge_label=")
     ids: dict[str, int] = {}
     node_ids = _label_ids(graph.nodes(data=True), "node", node_label, ids)
     edge_ids = _label_ids((((u, v), data) for u, v, data in edges), "edge", edge_label, ids)
@@ -155,7 +157,7 @@ def walks(
         REAL,
     )
     if max_length is None and decay is None and not acceptor.is_acyclic:
-        raise ValueError("the graph has walks of every length; give max_length= or decay=")
+        raise InputError("the graph has walks of every length; give max_length= or decay=")
     return acceptor
 
 
@@ -163,7 +165,7 @@ def _numbered_nodes(graph: Any) -> dict[Hashable, int]:
     import networkx
 
     if not isinstance(graph, networkx.Graph):
-        raise TypeError(f"expected a networkx graph, not {type(graph).__name__}")
+        raise InputTypeError(f"expected a networkx graph, not {type(graph).__name__}")
     return {node: number for number, node in enumerate(graph)}
 
 
@@ -181,7 +183,7 @@ def _label_ids(
         elif attribute in data:
             labels.append(ids.setdefault(str(data[attribute]), FIRST_SYMBOL_ID + len(ids)))
         else:
-            raise ValueError(
+            raise InputError(
                 f"{kind} {item!r} has no attribute {attribute!r}; set {kind}_label= to one of "
                 f"{[*data, None]}"
             )

@@ -18,6 +18,8 @@ from wfst.fst import Fst
 from wfst.semiring import REAL, Semiring
 from wfst.symbols import SAME, Label, Symbol
 
+from ..errors import InputError, InputTypeError
+
 MAX_STEPS = 2_000_000
 
 _ACCEPT = 0
@@ -36,14 +38,14 @@ def regex(
     2,000,000 steps, SizeLimitError is raised.
     """
     if not isinstance(pattern, str):
-        raise TypeError(f"pattern must be a str, not {type(pattern).__name__}")
+        raise InputTypeError(f"pattern must be a str, not {type(pattern).__name__}")
     tree = parse(pattern, None if alphabet is None else checked_alphabet(alphabet))
     arcs, finals = _Automaton(pattern, tree).most_general_templates()
     acceptor = Fst.from_arcs(arcs, finals=finals, semiring=semiring)
     if not acceptor.has_wildcards:
         return acceptor
     if _is_ambiguous(Fst.from_arcs(arcs, finals=finals), pattern):
-        raise ValueError(
+        raise InputError(
             f"{describe(pattern)}: with '.' as a wildcard some strings match in two ways, and "
             "would count twice; pass alphabet="
         )

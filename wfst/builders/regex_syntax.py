@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from wfst.errors import SizeLimitError
 from wfst.symbols import SAME, Label, Symbol
 
+from ..errors import InputError
+
 MAX_LENGTH = 100_000
 MAX_DEPTH = 50
 MAX_COUNT = 100_000
@@ -76,7 +78,7 @@ class _Parser:
         self.position = 0
         self.class_members = 0
 
-    def error(self, problem: str, at: int, kind: type[ValueError] = ValueError) -> ValueError:
+    def error(self, problem: str, at: int, kind: type[InputError] = InputError) -> InputError:
         return kind(f"{describe(self.pattern)}, position {at}: {problem}")
 
     def peek(self, count: int = 1) -> str:

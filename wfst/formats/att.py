@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..errors import FormatError
+from ..errors import FormatError, InputError
 from ..fst import Fst
 from ..semiring import Semiring
 from .fields import Lines, Spans, Vocabulary
@@ -32,7 +32,7 @@ def read_att(
 ) -> Parsed:
     """`acceptor=None` reads a transducer, but refuses text that looks like a weighted acceptor."""
     if semiring.dtype == object:
-        raise ValueError(
+        raise InputError(
             f"AT&T text holds numbers, not weights of the {semiring.name} semiring: "
             "read it as wfst.REAL and use map_weights"
         )

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..errors import InputError, InputTypeError
 from ..fst import Fst
 from ..symbols import EPSILON_ID, Mark
 from .labels import EPSILON_NAMES, Numbering, is_number
@@ -29,14 +30,14 @@ class Exported:
 
     def __init__(self, fst: Fst, table: Numbering | None) -> None:
         if not isinstance(fst, Fst):
-            raise TypeError(f"expected an Fst to write, not {fst!r:.60}")
+            raise InputTypeError(f"expected an Fst to write, not {fst!r:.60}")
         if fst.has_wildcards:
-            raise ValueError(f"OpenFst has no wildcards: use expand(alphabet), {_USE_NATIVE}")
+            raise InputError(f"OpenFst has no wildcards: use expand(alphabet), {_USE_NATIVE}")
         self.fst = fst
         symbols = fst.symbols
         for symbol in symbols:
             if isinstance(symbol, Mark) or (isinstance(symbol, int) and not 0 < symbol < 2**31):
-                raise ValueError(
+                raise InputError(
                     f"OpenFst has no label for {symbol!r}: use map_labels, {_USE_NATIVE}"
                 )
         self.names = [symbol for symbol in symbols if isinstance(symbol, str)]
@@ -48,14 +49,14 @@ class Exported:
         self.table = table
         for name in self.names:
             if not 0 < table.numbers.get(name, 0) < 2**31:
-                raise ValueError(f"{table.origin} has no number from 1 to 2³¹ − 1 for {name!r}")
+                raise InputError(f"{table.origin} has no number from 1 to 2³¹ − 1 for {name!r}")
         labels = fst._table.labels
         is_name = np.array([isinstance(label, str) for label in labels])
         self.named = []  # whether each side has names
         for side in (fst._ilabels, fst._olabels):
             kinds = is_name[side[side != EPSILON_ID]]
             if kinds.any() and not kinds.all():
-                raise ValueError(f"OpenFst cannot mix names and numbers: map_labels, {_USE_NATIVE}")
+                raise InputError(f"OpenFst cannot mix names and numbers: map_labels, {_USE_NATIVE}")
             self.named.append(bool(self.names) and bool(kinds.all()))
 
     def table_text(self) -> bytes:
@@ -93,16 +94,16 @@ class Exported:
 
     def _check_text(self, has_table: bool) -> None:
         if self.fst.semiring.dtype == object:
-            raise ValueError(
+            raise InputError(
                 f"AT&T text holds numbers, not weights of the {self.fst.semiring.name} semiring: "
                 "use map_weights"
             )
         _check_fields(self.names)
         if self.names and not all(self.named):
-            raise ValueError(f"AT&T text cannot mix names and numbers: map_labels, {_USE_NATIVE}")
+            raise InputError(f"AT&T text cannot mix names and numbers: map_labels, {_USE_NATIVE}")
         misread = [name for name in self.names if name in EPSILON_NAMES]
         if not has_table and (misread or (self.names and all(map(is_number, self.names)))):
-            raise ValueError(
+            raise InputError(
                 f"without a symbol table, {(misread or self.names)[0]!r} would be read back as "
                 f"{'ε' if misread else 'a number'}: set save_symbols=PATH, {_USE_NATIVE}"
             )
@@ -138,12 +139,12 @@ def arc_type_for(fst: Fst, wanted: str | None) -> str:
     """The OpenFst arc type that keeps the semiring; by default the more precise one."""
     fitting = [n for n, t in ARC_TYPES.items() if t.costs == 1 and t.semiring == fst.semiring]
     if not fitting:
-        raise ValueError(
+        raise InputError(
             f"OpenFst has no {fst.semiring.name} semiring: use to_semiring(wfst.LOG) or "
             f"to_semiring(wfst.TROPICAL), {_USE_NATIVE}"
         )
     if wanted is not None and wanted not in fitting:
-        raise ValueError(
+        raise InputError(
             f"a {fst.semiring.name} machine has the arc type {' or '.join(map(repr, fitting))}, "
             f"not {wanted!r}"
         )
@@ -157,7 +158,7 @@ def encode_string(text: str) -> bytes:
 
 def _check_fields(names: list[str]) -> None:
     for name in filter(_NOT_A_FIELD.search, names):
-        raise ValueError(
+        raise InputError(
             f"the symbol {name!r} cannot be a field of OpenFst's text: use map_labels, "
             f"a binary .fst file, {_USE_NATIVE}"
         )
@@ -167,7 +168,7 @@ def _narrowed(weights: np.ndarray, dtype: Any) -> np.ndarray:
     with np.errstate(over="ignore"):
         narrow = weights.astype(dtype)
     for weight in weights[np.isinf(narrow) & np.isfinite(weights)][:1]:
-        raise ValueError(
+        raise InputError(
             f"the weight {weight} is too large for OpenFst's float32: {_USE_NATIVE[3:]}"
         )
     return narrow

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..atomic import atomic_path
+from ..errors import InputError, InputTypeError
 from ..fst import Fst
 from ..semiring import TROPICAL, Semiring, check_is_semiring
 from . import native
@@ -130,23 +131,23 @@ def write(
         arc_type: "standard" for TROPICAL; "log64" (the default) or "log" for LOG.
     """
     if not isinstance(fst, Fst):
-        raise TypeError(f"write takes a machine and then a path, not {fst!r:.60} first")
+        raise InputTypeError(f"write takes a machine and then a path, not {fst!r:.60} first")
     kind = _SUFFIXES.get(_suffix(path))
     if kind is None:
-        raise ValueError(
+        raise InputError(
             f"cannot tell a format from the name {os.fspath(path)!r}: end it in "
             f"{', '.join(_SUFFIXES)} (with or without .gz), or use write_archive for a .far"
         )
     if arc_type is not None and kind is not Format.OPENFST:
-        raise ValueError(f"arc_type applies to binary .fst files, not to {kind}")
+        raise InputError(f"arc_type applies to binary .fst files, not to {kind}")
     if kind is Format.NATIVE:
         if symbols is not None or save_symbols is not None:
-            raise ValueError("a .wfst file names its symbols, so it takes no symbol table")
+            raise InputError("a .wfst file names its symbols, so it takes no symbol table")
         _write_bytes(path, [native.dumps(fst).encode()])
         return
     exported = Exported(fst, Numbering.of(symbols))
     if save_symbols is not None and len(exported.names) < len(fst.symbols):
-        raise ValueError("the machine has numbered symbols, so there is no table to save")
+        raise InputError("the machine has numbered symbols, so there is no table to save")
     table = exported.table_text() if save_symbols is not None else b""
     if kind is Format.ATT:
         _write_bytes(path, exported.att(has_table=symbols is not None or save_symbols is not None))
@@ -168,20 +169,22 @@ def write_archive(
     `symbols` and `arc_type` are as in `write`.
     """
     if isinstance(machines, str | Fst | os.PathLike):
-        raise TypeError(f"write_archive takes {{key: machine}} and then a path, not {machines!r}")
+        raise InputTypeError(
+            f"write_archive takes {{key: machine}} and then a path, not {machines!r}"
+        )
     if _suffix(path) != ".far":
-        raise ValueError(f"an archive's name ends in .far or .far.gz, unlike {os.fspath(path)!r}")
+        raise InputError(f"an archive's name ends in .far or .far.gz, unlike {os.fspath(path)!r}")
     entries = list(machines.items() if isinstance(machines, Mapping) else machines)
     for entry in entries:
         match entry:
             case (str(key), Fst() as fst) if key:
                 if fst.semiring != entries[0][1].semiring:
-                    raise ValueError(
+                    raise InputError(
                         f"an archive has one semiring, but {entries[0][0]!r} is "
                         f"{entries[0][1].semiring.name} and {key!r} is {fst.semiring.name}"
                     )
             case _:
-                raise TypeError(f"an entry is a non-empty str and an Fst, not {entry!r:.80}")
+                raise InputTypeError(f"an entry is a non-empty str and an Fst, not {entry!r:.80}")
     entries.sort(key=lambda entry: entry[0].encode(errors="surrogateescape"))
     table = Numbering.of(symbols)
     encoded = (

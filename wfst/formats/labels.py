@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..errors import FormatError
+from ..errors import FormatError, InputTypeError
 from ..jit import jit
 from ..symbols import EPSILON, Label, SymbolTable, number_labels
 from .source import FilePath, open_source
@@ -32,10 +32,12 @@ class Numbering:
         if isinstance(symbols, str | os.PathLike):
             return cls(_read_table(symbols), f"the symbol table {os.fspath(symbols)}")
         if not isinstance(symbols, Mapping):
-            raise TypeError(f"a symbol table is a path or {{symbol: number}}, not {symbols!r:.60}")
+            raise InputTypeError(
+                f"a symbol table is a path or {{symbol: number}}, not {symbols!r:.60}"
+            )
         for name, number in symbols.items():
             if not (isinstance(name, str) and isinstance(number, int | np.integer) and number >= 0):
-                raise TypeError(
+                raise InputTypeError(
                     f"a symbol table maps each str to a number from 0, not {name!r} to {number!r}"
                 )
         return cls({name: int(number) for name, number in symbols.items()}, "the symbol table")

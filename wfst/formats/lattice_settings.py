@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
+from ..errors import InputError, InputTypeError
 from .labels import Numbering, Symbols
 
 DEFAULT_FILLERS = (
@@ -39,26 +40,26 @@ class LatticeSettings:
 
     def __post_init__(self) -> None:
         if self.weights not in ("auto", "p", "scores"):
-            raise ValueError(f'weights must be "auto", "p" or "scores", not {self.weights!r}')
+            raise InputError(f'weights must be "auto", "p" or "scores", not {self.weights!r}')
         for name in ("acoustic_scale", "lm_scale", "word_penalty"):
             if getattr(self, name) is not None:
                 self._settle_number(name, -math.inf if name == "word_penalty" else 0, math.inf)
         self._settle_number("prune", 0, 1)
         for name, allowed in (("posteriors", bool), ("acceptor", bool | None)):
             if not isinstance(getattr(self, name), allowed):
-                raise TypeError(f"{name} must be True or False, not {getattr(self, name)!r}")
+                raise InputTypeError(f"{name} must be True or False, not {getattr(self, name)!r}")
         listed = isinstance(self.fillers, Iterable) and not isinstance(self.fillers, str | bytes)
         fillers = tuple(self.fillers) if listed else ()
         if not listed or not all(isinstance(word, str | int) for word in fillers):
-            raise TypeError(f"fillers must be a list of words, not {self.fillers!r:.60}")
+            raise InputTypeError(f"fillers must be a list of words, not {self.fillers!r:.60}")
         vars(self).update(fillers=fillers, words=self.word_table and self.word_table.numbers)
 
     def _settle_number(self, name: str, low: float, high: float) -> None:
         value = getattr(self, name)
         if isinstance(value, bool) or not isinstance(value, numbers.Real):
-            raise TypeError(f"{name} must be a number, not {value!r}")
+            raise InputTypeError(f"{name} must be a number, not {value!r}")
         if not (math.isfinite(value) and low <= float(value) <= high):
-            raise ValueError(f"{name} must be finite and from {low} to {high}, not {value!r}")
+            raise InputError(f"{name} must be finite and from {low} to {high}, not {value!r}")
         vars(self)[name] = float(value)
 
     @cached_property
@@ -79,7 +80,7 @@ class LatticeSettings:
     def from_json(cls, tree: Any) -> LatticeSettings:
         """Settings from data that may be damaged. It cannot make this open a file."""
         if not isinstance(tree, Mapping) or not isinstance(tree.get("words"), Mapping | None):
-            raise ValueError("saved lattice settings must be a mapping with any word table inline")
+            raise InputError("saved lattice settings must be a mapping with any word table inline")
         return cls.from_keywords(tree)
 
     @classmethod
@@ -87,5 +88,7 @@ class LatticeSettings:
         known = [entry.name for entry in dataclasses.fields(cls)]
         for name in keywords:
             if name not in known:
-                raise TypeError(f"{name!r} is not a lattice setting; these are: {', '.join(known)}")
+                raise InputTypeError(
+                    f"{name!r} is not a lattice setting; these are: {', '.join(known)}"
+                )
         return cls(**keywords)

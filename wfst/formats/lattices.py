@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..errors import FormatError
+from ..errors import FormatError, InputError, Parameter
 from ..fst import Fst
 from ..semiring import LOG
 from . import native
@@ -127,8 +127,9 @@ def pick(entries: Iterable[tuple[str, T]], key: str | None, name: str, reader: s
         raise FormatError(f"{name} is an empty archive")
     keys = f"its keys begin {', '.join(f'{entry[0]!r:.60}' for entry in seen)}"
     if key is not None:
-        raise ValueError(f"{name} has no entry with the key {key!r} ({keys})")
-    raise ValueError(f"{name} is an archive ({keys}): choose a key, or use wfst.{reader}")
+        raise InputError(f"{name} has no entry with the key {key!r} ({keys})")
+    choice = Parameter("key", wording=f"a key, or use wfst.{reader}")
+    raise InputError(f"{name} is an archive ({keys}): choose ", choice)
 
 
 def _from_binary(

@@ -17,7 +17,7 @@ import re
 
 import numpy as np
 
-from ..errors import FormatError
+from ..errors import FormatError, InputError
 from ..fst import Fst
 from ..semiring import BUILT_IN, Semiring
 from ..symbols import ANY, EPSILON, SAME, Label, Mark, SymbolTable
@@ -39,7 +39,7 @@ def dumps(fst: Fst) -> str:
     """The text of a machine over a built-in semiring. `loads` gives back an equal machine."""
     semiring = fst.semiring
     if BUILT_IN.get(semiring.name) != semiring:
-        raise ValueError(
+        raise InputError(
             f"cannot write weights of the semiring {semiring.name!r}: "
             f"map them to one of {', '.join(BUILT_IN)} first, or pickle the machine"
         )
@@ -97,7 +97,7 @@ class _Parser:
 
     def take(self, fields: list[str]) -> None:
         if self.ended:
-            raise ValueError("there is more text after 'end'")
+            raise InputError("there is more text after 'end'")
         if not self.begun:
             _check_version(fields)
             self.begun = True
@@ -108,7 +108,7 @@ class _Parser:
                 self.weights.append(self.weight(weight))
             case ["final", state, *weight] if len(weight) < 2:
                 if self.state(state) in self.finals:
-                    raise ValueError(f"state {state} is made final twice")
+                    raise InputError(f"state {state} is made final twice")
                 self.finals[int(state)] = self.weight(weight)
             case ["state", state]:
                 self.state(state)
@@ -116,21 +116,21 @@ class _Parser:
                 self.start = self.state(state)
             case ["semiring", name] if self.semiring is None:
                 if name.lower() not in BUILT_IN:
-                    raise ValueError(f"the semiring {name!r:.40} is none of {', '.join(BUILT_IN)}")
+                    raise InputError(f"the semiring {name!r:.40} is none of {', '.join(BUILT_IN)}")
                 self.semiring = BUILT_IN[name.lower()]
             case ["start" | "semiring" as keyword, _]:
-                raise ValueError(f"{keyword!r} is given twice")
+                raise InputError(f"{keyword!r} is given twice")
             case ["end"]:
                 self.ended = True
             case _:
-                raise ValueError(
+                raise InputError(
                     f"cannot read {' '.join(fields)!r:.60}: an arc is 'SOURCE TARGET IN:OUT "
                     "[WEIGHT]' and a final state is 'final STATE [WEIGHT]'"
                 )
 
     def state(self, field: str) -> int:
         if not (field.isascii() and field.isdigit() and len(field) < 11):
-            raise ValueError(f"expected the number of a state, found {field!r:.40}")
+            raise InputError(f"expected the number of a state, found {field!r:.40}")
         self.mentions += 1
         self.num_states = max(self.num_states, int(field) + 1)
         return int(field)
@@ -143,7 +143,7 @@ class _Parser:
 
     def weight(self, fields: list[str]) -> float:
         if self.semiring is None:
-            raise ValueError("a line such as 'semiring real' must come before arcs and finals")
+            raise InputError("a line such as 'semiring real' must come before arcs and finals")
         if not fields:
             return float(self.semiring.one)
         try:
@@ -151,7 +151,7 @@ class _Parser:
         except ValueError:
             weight = math.nan
         if math.isnan(weight):
-            raise ValueError(
+            raise InputError(
                 f"expected a weight such as 0.5, found {fields[0]!r:.40} "
                 "(input and output labels are joined by a colon, as in a:b)"
             )
@@ -159,13 +159,13 @@ class _Parser:
 
     def machine(self) -> Fst:
         if not self.ended:
-            raise ValueError("the last line is not 'end': add it, unless the text was cut short")
+            raise InputError("the last line is not 'end': add it, unless the text was cut short")
         if self.semiring is None:
-            raise ValueError("a line such as 'semiring real' is missing")
+            raise InputError("a line such as 'semiring real' is missing")
         if self.start < 0 < self.num_states:
-            raise ValueError("a line such as 'start 0' is missing")
+            raise InputError("a line such as 'start 0' is missing")
         if self.num_states > self.mentions + MAX_UNMENTIONED_STATES:
-            raise ValueError(f"state {self.num_states - 1} is out of range: number states from 0")
+            raise InputError(f"state {self.num_states - 1} is out of range: number states from 0")
         finals = np.full(self.num_states, self.semiring.zero, np.float64)
         finals[list(self.finals)] = list(self.finals.values())
         sources, targets, inputs, outputs = np.array(self.arcs, np.int32).reshape(-1, 4).T.copy()
@@ -178,9 +178,9 @@ class _Parser:
 
 def _check_version(fields: list[str]) -> None:
     if len(fields) != 2 or fields[0] != "wfst":
-        raise ValueError(f"expected 'wfst {VERSION}' as the first line")
+        raise InputError(f"expected 'wfst {VERSION}' as the first line")
     if fields[1] != str(VERSION):
-        raise ValueError(
+        raise InputError(
             f"the format's version is {fields[1]:.20} and this release reads {VERSION}: "
             "upgrade rational-kernels"
         )
@@ -189,7 +189,7 @@ def _check_version(fields: list[str]) -> None:
 def _labels(field: str) -> tuple[Label, Label]:
     match = _LABELS.fullmatch(field)
     if match is None:
-        raise ValueError(
+        raise InputError(
             f"cannot read the labels {field!r:.60}: the special ones are <eps>, <any>, <same>, "
             '<7> and <mark=NAME>; put a symbol that holds any of " # : < > in JSON quotes'
         )
@@ -197,7 +197,7 @@ def _labels(field: str) -> tuple[Label, Label]:
         return SAME, SAME  # an acceptor's wildcard; every pair is spelled <any>:<any>
     first, second = _label(match[1]), _label(match[2] or match[1])
     if (first is SAME) != (second is SAME):
-        raise ValueError("<same> copies a symbol, so it pairs only with itself")
+        raise InputError("<same> copies a symbol, so it pairs only with itself")
     return first, second
 
 
@@ -213,7 +213,7 @@ def _unquote(text: str) -> str:
     try:
         return json.loads(text, strict=False) if text[0] == '"' else text
     except json.JSONDecodeError:
-        raise ValueError(f"{text:.60} has a bad escape: write a backslash as \\\\") from None
+        raise InputError(f"{text:.60} has a bad escape: write a backslash as \\\\") from None
 
 
 def _spell(label: Label) -> str:

@@ -22,10 +22,10 @@ from ..report import print_table
 )
 def demo(output: Path, seed: int) -> None:
     """Find a gapped motif in simulated DNA. Needs no files."""
-    from ... import demo as experiment
     from ...explanation.files import show
     from ...explanation.linear_model import top_features
-    from ...spec import format_spec
+    from ...storage.spec import format_spec
+    from .. import demo as experiment
 
     click.echo(
         f"Simulated DNA: random sequences of {experiment.LENGTH} bases, half of them with the "

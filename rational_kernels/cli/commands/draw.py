@@ -43,7 +43,7 @@ def draw(
     import wfst
 
     from ...inputs.alphabets import resolve_alphabet
-    from ...machine_files import read_machine
+    from ...storage.machine_files import read_machine
     from ..inspection import is_file_name, is_model, kernel_machine
 
     if is_file_name(source) and not is_model(source):

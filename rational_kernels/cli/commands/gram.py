@@ -49,9 +49,9 @@ def gram(
     run: Values,
 ) -> None:
     """Write a kernel's Gram matrix, with a row for each input of DATA."""
-    from ...execution import Run
-    from ...gram_files import gram_format, write_gram
     from ...inputs.collection import Inputs
+    from ...runtime.run import Run
+    from ...storage.gram_files import gram_format, write_gram
 
     parsed, format = parse_kernel(kernel), gram_format(output, output_format)
     settings, columns = Run.of(**given(run)), None

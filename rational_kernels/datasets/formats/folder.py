@@ -13,6 +13,7 @@ from rational_kernels.datasets.source import (
     suffix_of,
     too_long,
 )
+from rational_kernels.runtime.errors import InputError
 
 _CLUTTER = {"Thumbs.db", "desktop.ini", "__MACOSX"}
 
@@ -47,7 +48,7 @@ def _read_files(folder: Path, root: Path, options: Options) -> Iterator[Record]:
         name, suffix = path.relative_to(root).as_posix(), suffix_of(path)
         if path.is_dir():
             if path.resolve() in (parent.resolve() for parent in path.parents):
-                raise ValueError(f"{path} is a link to a folder that contains it")
+                raise InputError(f"{path} is a link to a folder that contains it")
             yield from _read_files(path, root, options)
         elif not options.format and is_lattice_file(path):
             yield lattice_file(str(path))

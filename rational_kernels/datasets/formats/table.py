@@ -17,6 +17,7 @@ from rational_kernels.datasets.formats.layout import (
 from rational_kernels.datasets.lattices import lattice_locator
 from rational_kernels.datasets.records import Options, Origin, Record, log, peek, shown
 from rational_kernels.datasets.source import Source
+from rational_kernels.runtime.errors import InputError
 
 _DELIMITER_NAMES = {"\t": "tab", ",": "comma", ";": "semicolon"}
 
@@ -132,7 +133,7 @@ class _Mender:
         self.count("spill past the last column; their cells were joined back into the input", row)
         return [*cells[: width - 1], self.joint.join(cells[width - 1 : end])]
 
-    def misfit(self, row: Row) -> ValueError:
+    def misfit(self, row: Row) -> InputError:
         return self.origin.error(
             row.line,
             f"expected {self.width} cells but found {len(row.cells)} in "

@@ -3,8 +3,8 @@ import logging
 import sys
 import warnings
 
-from rational_kernels import progress
 from rational_kernels.cli import console
+from rational_kernels.runtime import progress
 
 
 class Terminal(io.StringIO):

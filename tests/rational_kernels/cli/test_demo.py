@@ -3,7 +3,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rational_kernels import demo
+from rational_kernels.cli import demo
 from tests.support import needs
 
 

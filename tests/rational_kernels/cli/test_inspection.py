@@ -4,7 +4,7 @@ import pytest
 
 import rational_kernels as rk
 import wfst
-from rational_kernels.spec import spec_classes, spec_parameters
+from rational_kernels.storage.spec import spec_classes, spec_parameters
 from tests.support import needs
 from tests.support.command_line import write_dna
 

@@ -1,7 +1,7 @@
 import pytest
 
 from rational_kernels.evaluation.grid import DEFAULT_COSTS, make_grid
-from rational_kernels.spec import format_specs, parse_specs
+from rational_kernels.storage.spec import format_specs, parse_specs
 
 
 def specs_of(grid):

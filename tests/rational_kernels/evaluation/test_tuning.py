@@ -7,7 +7,7 @@ from rational_kernels.evaluation.grid import make_grid
 from rational_kernels.evaluation.protocols import cross_validate, train
 from rational_kernels.evaluation.splits import make_folds
 from rational_kernels.evaluation.tuning import Tuning
-from rational_kernels.training import Training
+from rational_kernels.learning.training import Training
 from tests.support.command_line import examples_of, gc_content, noisy_dna
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import rational_kernels as rk
+from rational_kernels.engine.features import costs as feature_costs
 from rational_kernels.inputs.collection import as_inputs
-from rational_kernels.routes import feature_costs
 from tests.support.pairwise import random_lattices, random_strings
 from wfst import EPSILON, Fst
 

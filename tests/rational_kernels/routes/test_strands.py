@@ -4,7 +4,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import rational_kernels as rk
-from rational_kernels.routes.strands import treats_strands_alike
+from rational_kernels.engine.features.strands import treats_strands_alike
 from tests.support.features import random_strings
 from wfst import ANY, EPSILON, Fst, Mark
 

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 from numpy.testing import assert_allclose
 
 import rational_kernels as rk
-from rational_kernels.routes.pairwise import codegen, costs
+from rational_kernels.engine.pairwise import codegen, costs
 from tests.support.pairwise import random_strings
 from wfst import ANY, EPSILON, Fst
 

@@ -7,8 +7,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import rational_kernels as rk
-from rational_kernels import progress
-from rational_kernels.routes.pairwise import interpreter, lanes, matrices, squaring, underflow
+from rational_kernels.engine.pairwise import interpreter, lanes, matrices, squaring, underflow
+from rational_kernels.runtime import progress
 from tests.support.machines import random_machine, relation
 from tests.support.pairwise import LOOPS, random_lattices, random_strings, use_loop
 from wfst import ANY, EPSILON, SAME, DivergenceError, Fst, Mark, SizeLimitError

@@ -1,0 +1,80 @@
+"""The experiment behind `rk demo`: contiguous against gappy kernels on simulated DNA."""
+
+import re
+import warnings
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ..evaluation.examples import Examples
+from ..evaluation.protocols import evaluate_trained, train
+from ..explanation.contributions import explain
+from ..explanation.result import Explanation
+from ..inputs.collection import Inputs
+from ..kernels.biology import GappyPair
+from ..kernels.factored import CatalogueKernel
+from ..kernels.ngrams import NGram
+from ..learning.estimators import SequenceClassifier
+
+MOTIF = "TGA....CCT"  # a dot is any base
+LENGTH, N_TRAIN, N_TEST, N_EXPLAINED = 50, 1000, 500, 100
+
+
+class Trial(NamedTuple):
+    kernel: CatalogueKernel
+    counts: str  # what its features are, in words
+    model: SequenceClassifier
+    accuracy: float
+    roc_auc: float
+
+
+def simulate(count: int, rng: np.random.Generator) -> Examples:
+    """Uniformly random DNA, with the motif planted somewhere in every other sequence."""
+    bases = rng.choice(list("ACGT"), (count, LENGTH))
+    planted = np.arange(0, count, 2)
+    starts = rng.integers(LENGTH - len(MOTIF) + 1, size=len(planted))
+    for offset, base in enumerate(MOTIF):
+        if base != ".":
+            bases[planted, starts + offset] = base
+    labels = np.where(np.arange(count) % 2, "background", "motif")
+    return Examples(Inputs(["".join(row) for row in bases]), labels)
+
+
+def compare_kernels(seed: int = 0) -> list[Trial]:
+    """Train each kernel on one simulated set and test it on another. The gappy one is last."""
+    rng = np.random.default_rng(seed)
+    training, test = simulate(N_TRAIN, rng), simulate(N_TEST, rng)
+    trials = []
+    for kernel, counts in (
+        (NGram(3), "runs of 3 bases"),
+        (NGram(6), "runs of 6 bases"),
+        (GappyPair(3, 4), "two runs of 3, up to 4 apart"),
+    ):
+        model = train(SequenceClassifier(kernel), training)
+        report = evaluate_trained(model, test).report()
+        trials.append(Trial(kernel, counts, model, report["accuracy"], report["roc_auc"]))
+    return trials
+
+
+def locate_motif(model: SequenceClassifier, seed: int = 0) -> tuple[list[Explanation], int]:
+    """Explain new sequences that hold the motif. Also counts those in which the window that
+    contributes most is the motif."""
+    sequences = simulate(2 * N_EXPLAINED, np.random.default_rng([seed, 1])).x[::2]
+    explanations, found = explain(model, sequences, label="motif"), 0
+    for explanation in explanations:
+        start = np.convolve(explanation.contributions, np.ones(len(MOTIF)), "valid").argmax()
+        found += re.match(MOTIF, explanation.input[start:]) is not None
+    return explanations, found
+
+
+def draw_transducer(kernel: CatalogueKernel, path: Path) -> Path:
+    """Draw T, or write its DOT source where Graphviz cannot render it. Returns the file."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        kernel.transducer.draw(path)
+    except FileNotFoundError as error:
+        warnings.warn(str(error), stacklevel=2)
+        path = path.with_suffix(".dot")
+        kernel.transducer.draw(path)
+    return path

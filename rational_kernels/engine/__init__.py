@@ -1,0 +1,1 @@
+"""What a transducer can compute about inputs, and the planner that chooses how."""

@@ -1,0 +1,178 @@
+"""A transducer U as a recurrence: parallel arcs become one term, whose weight is looked up."""
+
+from __future__ import annotations
+
+import functools
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from wfst import ANY, REAL, Fst, Mark, SizeLimitError, remove_epsilon
+from wfst.interface import (
+    EPSILON_ID,
+    FIRST_SYMBOL_ID,
+    SAME_ID,
+    Batch,
+    SymbolTable,
+    id_map,
+    topological_order,
+)
+
+from ...runtime.errors import InputError
+from .squaring import square
+
+# What a term reads. These are bits, and a term that reads nothing stays within its cell.
+READS_NOTHING, READS_X, READS_Y, READS_BOTH = range(4)
+BY_X, BY_Y, IF_EQUAL = range(3)
+NO_TABLE = -1
+MAX_WEIGHTS = 30_000_000
+
+# Parallel arcs: the classes that they read (0 is any symbol, -1 is SAME) and their weights.
+_Bundle = tuple[np.ndarray, np.ndarray, np.ndarray]
+
+
+class Factors(NamedTuple):
+    """The distinct weight functions. On symbols of the classes a and b, factor f is
+
+        vectors[f, BY_X, a] + vectors[f, BY_Y, b] + tables[table_of[f], a, b]
+
+    plus vectors[f, IF_EQUAL, a] if they are the same symbol. Each symbol that U names has a class.
+    Class 0 stands for all the others, and for a side that is not read.
+    """
+
+    vectors: np.ndarray  # float64[factor, 3, class]
+    table_of: np.ndarray  # int64[factor], or NO_TABLE
+    tables: np.ndarray  # float64[table, class, class]
+
+
+class Terms(NamedTuple):
+    """Each adds factor × the value of its source to its target. All are int64."""
+
+    sources: np.ndarray
+    targets: np.ndarray  # above the source if nothing is read
+    reads: np.ndarray
+    factors: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Recurrence:
+    num_states: int
+    start: int
+    final: int  # the only one, with weight 1
+    terms: Terms
+    factors: Factors
+    named: SymbolTable  # its symbols have the classes 1, 2, ...
+
+    def classes(self, table: SymbolTable) -> np.ndarray:
+        """The class of each id of `table`."""
+        return np.maximum(id_map(table.symbols, self.named) - (FIRST_SYMBOL_ID - 1), 0)
+
+
+def recurrence_for(machine: Fst, batches: list[Batch], *, squared: bool) -> Recurrence:
+    """The recurrence of U = `machine`, or of U = T ∘ T⁻¹ if `squared`, for the given inputs.
+
+    Raises a ValueError that names the cause if the route cannot serve them.
+    """
+    if any(batch.cyclic.any() for batch in batches):
+        raise InputError("route='pairwise' cannot read a cyclic input; use route='reference'")
+    # Marks sort last. Without them, an arc that copies never meets one that writes a mark.
+    has_marks = any(isinstance(s, Mark) for batch in batches for s in batch.table.symbols[-1:])
+    return _analyse(machine, squared, has_marks)
+
+
+@functools.lru_cache(maxsize=32)
+def _analyse(machine: Fst, squared: bool, has_marks: bool) -> Recurrence:
+    fst = machine.trim()
+    if squared:
+        readable = [has_marks or not isinstance(label, Mark) for label in fst._table.labels]
+        fst = square(fst, np.array(readable)).trim()
+    if _epsilon_order(fst) is None:
+        fst = remove_epsilon(fst).trim()
+    fst = _with_one_final(fst)
+    order = _epsilon_order(fst)
+    assert order is not None
+    rank = np.argsort(order)
+    named = SymbolTable(fst.symbols)
+    terms, factors = _group_arcs(fst, rank, named)
+    start, final = int(rank[fst._start]), int(rank[fst._finals.argmax()])
+    return Recurrence(fst.num_states, start, final, terms, factors, named)
+
+
+def _epsilon_order(fst: Fst) -> np.ndarray | None:
+    """An order of the states in which ε:ε arcs lead forward, if there is one."""
+    idle = (fst._ilabels == EPSILON_ID) & (fst._olabels == EPSILON_ID)
+    offsets = np.append(0, np.cumsum(idle))[fst._offsets]
+    return topological_order(fst._replace(offsets=offsets, targets=fst._targets[idle]))
+
+
+def _with_one_final(fst: Fst) -> Fst:
+    if fst.num_states == 0:
+        return Fst.from_arcs([(1, 1, ANY, ANY)], finals=[1])  # which the start cannot reach
+    ends = np.flatnonzero(fst._finals)
+    if fst._finals[ends].tolist() == [1.0]:
+        return fst
+    idle = np.full(len(ends), EPSILON_ID)
+    return Fst._from_ids(
+        np.append(fst._sources(), ends),
+        np.append(fst._targets, np.full(len(ends), fst.num_states)),
+        np.append(fst._ilabels, idle),
+        np.append(fst._olabels, idle),
+        np.append(fst._weights, fst._finals[ends]),
+        np.append(np.zeros(fst.num_states), 1.0),
+        fst._start,
+        fst._table,
+        REAL,
+    )
+
+
+def _group_arcs(fst: Fst, rank: np.ndarray, named: SymbolTable) -> tuple[Terms, Factors]:
+    reads = READS_X * (fst._ilabels != EPSILON_ID) + READS_Y * (fst._olabels != EPSILON_ID)
+    classes = np.maximum(id_map(fst._table.symbols, named) - (FIRST_SYMBOL_ID - 1), 0)
+    classes[SAME_ID] = -1
+    ends = rank[fst._targets], rank[fst._sources()]
+    keys = np.stack([*ends, reads, classes[fst._ilabels], classes[fst._olabels]], axis=1)
+    order = np.lexsort(keys.T[::-1])
+    keys = keys[order]
+    firsts = _firsts_of_runs(keys)
+    with np.errstate(over="ignore"):
+        keys, weights = keys[firsts], np.add.reduceat(fst._weights[order], firsts)
+    firsts = _firsts_of_runs(keys[:, :3])
+    numbers: dict[bytes, int] = {}
+    bundles: list[_Bundle] = []
+    chosen = []
+    for low, high in zip(firsts, np.append(firsts, len(keys))[1:], strict=True):
+        bundle = keys[low:high, 3], keys[low:high, 4], weights[low:high]
+        chosen.append(numbers.setdefault(b"".join(c.tobytes() for c in bundle), len(numbers)))
+        if len(numbers) > len(bundles):
+            bundles.append(bundle)
+    targets, sources, reads = keys[firsts, :3].T.astype(np.int64, order="C")
+    terms = Terms(sources, targets, reads, np.array(chosen, np.int64))
+    return terms, _tabulate(bundles, len(named.symbols) + 1)
+
+
+def _firsts_of_runs(rows: np.ndarray) -> np.ndarray:
+    return np.flatnonzero(np.diff(rows, axis=0, prepend=-2).any(axis=1))
+
+
+def _tabulate(bundles: list[_Bundle], classes: int) -> Factors:
+    tabled = np.array([np.any((a > 0) & (b > 0) & (a != b)) for a, b, _ in bundles], bool)
+    if (3 * len(bundles) + int(tabled.sum()) * classes) * classes > MAX_WEIGHTS:
+        raise SizeLimitError(
+            f"a transducer that weighs {classes - 1:,} symbols in {len(bundles):,} ways is too "
+            "large for the pairwise route; use wildcards, or another route"
+        )
+    vectors = np.zeros((len(bundles), 3, classes))
+    table_of = np.where(tabled, np.cumsum(tabled) - 1, NO_TABLE)
+    tables = np.zeros((tabled.sum(), classes, classes))
+    for vector, table, (a, b, weights) in zip(vectors, table_of, bundles, strict=True):
+        vector[BY_X] = weights[(a == 0) & (b == 0)].sum()
+        vector[IF_EQUAL] = weights[a < 0].sum()
+        x_only, y_only, both = (a > 0) & (b == 0), (a == 0) & (b > 0), (a > 0) & (b > 0)
+        vector[BY_X, a[x_only]] += weights[x_only]
+        vector[BY_Y, b[y_only]] = weights[y_only]
+        if table == NO_TABLE:
+            vector[IF_EQUAL, a[both]] += weights[both]
+        else:
+            tables[table, a[both], b[both]] = weights[both]
+    return Factors(vectors, table_of, tables)

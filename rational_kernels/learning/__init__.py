@@ -1,0 +1,1 @@
+"""Estimators and transformers, and the one routine that fits them."""

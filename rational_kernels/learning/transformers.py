@@ -1,0 +1,171 @@
+"""scikit-learn transformers from inputs to Gram rows or dense features, and between Gram rows."""
+
+from __future__ import annotations
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Self
+
+import numpy as np
+import scipy.linalg
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin, clone
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_array, check_is_fitted
+
+from ..inputs.collection import Inputs, as_inputs
+from ..kernels.algebra import check_kernel
+from ..kernels.base import Kernel
+from ..kernels.sampling import fixed_sample
+from ..runtime.checks import check_choice, check_int
+from ..runtime.errors import InputError
+from ..runtime.run import DEFAULT_MEMORY, Run
+from .definiteness import hermitian_part, square_matrix
+
+_MOST_LANDMARKS = 100_000
+_ROWS_PER_BLOCK = 4096
+
+
+@dataclass(eq=False, repr=False)
+class _KernelTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    kernel: Kernel
+    _: KW_ONLY
+    route: str = "auto"
+    n_jobs: int | None = 1
+    memory: int | str = DEFAULT_MEMORY
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = tags.input_tags.sparse = True
+        return tags
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_n_features_out")
+
+    def _fit_kernel(self, X: Any, y: Any) -> Inputs:
+        check_kernel("kernel", self.kernel)
+        x, kernel = as_inputs(X), clone(self.kernel)
+        if not len(x):
+            raise InputError("X is empty; expected at least one input to fit on")
+        self.__dict__.pop("_n_features_out", None)
+        kernel._fit(x, y, Run.of(self.route, self.n_jobs, self.memory))
+        self.kernel_: Kernel = kernel
+        return x
+
+    def _gram(self, X: Any, Y: Inputs | None = None) -> np.ndarray:
+        return self.kernel_.gram(X, Y, route=self.route, n_jobs=self.n_jobs, memory=self.memory)
+
+
+class GramTransformer(_KernelTransformer):
+    """Each input's kernel values with the inputs seen in `fit`.
+
+    Put it in a pipeline before any estimator that takes a precomputed kernel. The kernel is
+    fitted too, and is not normalised unless you normalise it.
+    """
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self._seen = Inputs(self._fit_kernel(X, y)[:].items)  # a copy
+        self._n_features_out = len(self._seen)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+        return self.fit(X, y)._gram(self._seen)
+
+    def transform(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        return self._gram(X, self._seen)
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class MercerFeatures(_KernelTransformer):
+    """Dense features Φ with ΦΦᵀ = K on the training set, from the eigenvectors of its matrix.
+
+    n_landmarks: beyond this many inputs, a fixed sample of them is decomposed, and ΦΦᵀ only
+        approximates K (Nyström's method). Time is cubic in it, and linear in the inputs.
+    n_components: keep at most this many features, those with the largest `eigenvalues_`.
+    """
+
+    n_landmarks: int = 1000
+    n_components: int | None = None
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        most = check_int("n_landmarks", self.n_landmarks, 1, _MOST_LANDMARKS)
+        if self.n_components is not None:
+            check_int("n_components", self.n_components, 1, _MOST_LANDMARKS)
+        x = self._fit_kernel(X, y)
+        self._landmarks = Inputs(x[fixed_sample(x, most)].items)
+        values, directions, tolerance = _spectrum(self._gram(self._landmarks))
+        if values[0] < -tolerance:
+            raise InputError(
+                f"the Gram matrix has the eigenvalue {values[0]:.6g}, so the kernel is not "
+                "positive definite and has no features; use rk.GramTransformer and rk.GramRepair"
+            )
+        kept = np.flatnonzero(values > tolerance)[::-1][: self.n_components]
+        if not len(kept):
+            raise InputError("the kernel is 0 on all the inputs, so they have no features")
+        self.eigenvalues_ = values[kept]
+        self._projection = directions[:, kept] / np.sqrt(self.eigenvalues_)
+        self._n_features_out = len(kept)
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        x = as_inputs(X)
+        features = np.empty((len(x), self._n_features_out))
+        budget = Run.of(memory=self.memory).memory // (8 * len(self._landmarks))
+        step = max(1, min(_ROWS_PER_BLOCK, budget))
+        for part in (slice(low, low + step) for low in range(0, len(x), step)):
+            features[part] = self._gram(x[part], self._landmarks) @ self._projection
+        return features
+
+
+@dataclass(eq=False, repr=False)
+class GramRepair(TransformerMixin, BaseEstimator):
+    """Make a symmetric Gram matrix positive definite, and treat test rows to match. Time is cubic.
+
+    method: "clip" sets negative eigenvalues to 0, and projects test rows in the same way.
+        "shift" adds `-least_eigenvalue_` to the diagonal in `fit_transform`; that changes only an
+        input's value with itself, so `transform` leaves test rows as they are.
+    """
+
+    method: str = "clip"
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        check_choice("method", self.method, ("clip", "shift"))
+        values, directions, _ = _spectrum(square_matrix(X, real=True))
+        self._dropped = directions[:, (values < 0) & (self.method == "clip")]
+        self.least_eigenvalue_, self.n_features_in_ = float(values[0]), len(values)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+        matrix = self.fit(X)._project(X)
+        if self.method == "shift":
+            matrix[np.diag_indices_from(matrix)] -= min(self.least_eigenvalue_, 0)
+        return (matrix + matrix.T) / 2
+
+    def transform(self, X: Any) -> np.ndarray:
+        """X has a row for each test input and a column for each training input."""
+        check_is_fitted(self)
+        return self._project(X)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = True
+        return tags
+
+    def _project(self, X: Any) -> np.ndarray:
+        rows: np.ndarray = check_array(X, dtype=np.float64)
+        if rows.shape[1] != self.n_features_in_:
+            raise InputError(
+                f"expected a column for each of {self.n_features_in_:,} training inputs, got shape "
+                f"{rows.shape}"
+            )
+        return rows - (rows @ self._dropped) @ self._dropped.T
+
+
+def _spectrum(gram: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+    """Ascending eigenvalues, their eigenvectors, and the size below which one counts as 0."""
+    matrix, symmetric, tolerance = hermitian_part(gram)
+    if not symmetric:
+        gap = np.abs(gram - gram.T).max()
+        raise InputError(f"the Gram matrix must be symmetric, but is {gap:.6g} from its transpose")
+    values, directions = scipy.linalg.eigh(matrix, driver="evd")
+    return values, directions, tolerance

@@ -1,0 +1,68 @@
+"""A kernel's features as a scikit-learn transformer."""
+
+from typing import Any, Self
+
+import numpy as np
+import scipy.sparse
+from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from ..inputs.collection import as_inputs
+from ..kernels.algebra import check_kernel
+from ..kernels.base import Kernel
+from ..runtime.cluster import HasClient
+from ..runtime.run import DEFAULT_MEMORY, Run
+from .feature_map import FeatureMap, fit_kernel
+
+
+class SequenceVectorizer(HasClient, TransformerMixin, BaseEstimator):
+    """The sparse matrix Φ with ΦΦᵀ = K, over the features seen in `fit`, in sorted order.
+
+    `transform` drops other features only after they have counted in any normalisation, so its
+    product with the training matrix is exactly the kernel. With `client`, a `distributed.Client`,
+    the features are extracted on its cluster.
+    """
+
+    def __init__(
+        self,
+        kernel: Kernel,
+        *,
+        n_jobs: int | None = 1,
+        memory: int | str = DEFAULT_MEMORY,
+        client: Any = None,
+    ) -> None:
+        self.kernel, self.n_jobs, self.memory, self.client = kernel, n_jobs, memory, client
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self.fit_transform(X, y)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> scipy.sparse.csr_array:
+        check_kernel("kernel", self.kernel)
+        x, run, kernel = as_inputs(X), self._run(), clone(self.kernel)
+        features = FeatureMap(kernel)
+        fit_kernel(kernel, x, y, run)
+        self._spaces, matrix = features.matrix(x, run)
+        self.kernel_, self._kinds = kernel, features.kinds(x)
+        return matrix
+
+    def transform(self, X: Any) -> scipy.sparse.csr_array:
+        check_is_fitted(self)
+        x, features = as_inputs(X), FeatureMap(self.kernel_)
+        features.check_kinds(x, self._kinds)
+        return features.matrix(x, self._run(), self._spaces).matrix
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        check_is_fitted(self)
+        features = FeatureMap(self.kernel_)
+        names = [n for leaf, space in enumerate(self._spaces) for n in features.names(leaf, space)]
+        return np.array(names, dtype=object)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        return tags
+
+    def _run(self) -> Run:
+        return Run.of("features", self.n_jobs, self.memory, self.client)

@@ -1,1 +1,0 @@
-"""The ways from a transducer and batches of inputs to kernel values."""

@@ -1,0 +1,1 @@
+"""How work is carried out: budget, threads, Dask, progress, errors and checks of parameters."""

@@ -1,0 +1,1 @@
+"""Models, kernels and Gram matrices as files and as text."""

@@ -1,0 +1,123 @@
+"""Gram matrices as files: NumPy's .npy, TSV, and LIBSVM's precomputed format."""
+
+import itertools
+import logging
+import math
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import IO, Any
+
+import numpy as np
+
+from wfst.interface import atomic_path
+
+from ..datasets.dataset import Dataset
+from ..datasets.output import RowWriter
+from ..engine import tiles
+from ..inputs.collection import Inputs
+from ..kernels.base import Kernel
+from ..learning.feature_map import fit_kernel
+from ..runtime import progress
+from ..runtime.errors import InputError
+from ..runtime.run import Run
+
+_SUFFIXES = {".npy": "npy", ".tsv": "tsv", ".libsvm": "libsvm", ".svm": "libsvm"}
+_log = logging.getLogger("rational_kernels")
+
+
+def gram_format(path: str, format: str | None) -> str:
+    suffix = ".tsv" if path == "-" else os.path.splitext(path)[1].lower()
+    if format is None and suffix not in _SUFFIXES:
+        raise InputError(
+            f"cannot tell a format from {path!r}; end the name with {', '.join(_SUFFIXES)}, or "
+            "give --output-format"
+        )
+    return format or _SUFFIXES[suffix]
+
+
+def write_gram(
+    kernel: Kernel, rows: Dataset, columns: Dataset | None, path: str, format: str, run: Run
+) -> None:
+    """Write K(rows, columns) to a file or to "-". The kernel learns from the columns."""
+    x = Inputs(rows.inputs, rows.ids)
+    y = x if columns is None else Inputs(columns.inputs, columns.ids)
+    columns = columns or rows
+    fit_kernel(kernel, y, None if columns.labels is None else np.array(columns.labels), run)
+    if format == "npy" and path != "-" and (os.path.isfile(path) or not os.path.exists(path)):
+        tiles.write_npy(kernel, x, None if x is y else y, path, run)
+    else:
+        _stream(_matrix_rows(kernel, x, y, run), rows, columns, path, format)
+    _log.info("wrote a %s × %s Gram matrix", f"{len(x):,}", f"{len(y):,}")
+
+
+def _stream(
+    matrix: Iterable[np.ndarray], rows: Dataset, columns: Dataset, path: str, format: str
+) -> None:
+    """Row after row, as text and pipes need."""
+    matrix = iter(matrix)
+    first = list(itertools.islice(matrix, 1))  # so that unusable data prints no header
+    matrix = itertools.chain(first, matrix)
+    with _opened(path, binary=format == "npy") as stream:
+        if format == "npy":
+            header = {"descr": "<f8", "fortran_order": False, "shape": (len(rows), len(columns))}
+            np.lib.format.write_array_header_1_0(stream, header)
+            stream.writelines(row.astype("<f8", copy=False).tobytes() for row in matrix)
+        elif format == "tsv":
+            lines = ([name, *row.tolist()] for row, name in zip(matrix, rows.ids, strict=True))
+            RowWriter(stream, ["id", *columns.ids]).write(lines)  # type: ignore[arg-type]
+        else:
+            stream.writelines(_libsvm_lines(matrix, _numeric_labels(rows, columns)))
+
+
+def _matrix_rows(kernel: Kernel, x: Inputs, y: Inputs, run: Run) -> Iterator[np.ndarray]:
+    """A matrix beyond the memory budget is computed a band of rows at a time."""
+    if 8 * len(x) * len(y) * kernel._matrices_held <= run.memory:
+        yield from tiles.gram(kernel, x, None if x is y else y, run)
+        return
+    run.require(8 * len(y), "one row of the Gram matrix")
+    kernel.prepare(y)
+    step = max(1, run.memory // (32 * len(y)))  # a sum holds two bands while the last is written
+    with progress.task("Gram matrix", len(x)) as advance:
+        for low in range(0, len(x), step):
+            with progress.reporting(None):
+                band = tiles.gram(kernel, x[low : low + step], y, run)
+            yield from band
+            advance(len(band))
+
+
+@contextmanager
+def _opened(path: str, *, binary: bool) -> Iterator[IO[Any]]:
+    if path == "-":
+        yield sys.stdout.buffer if binary else sys.stdout
+        return
+    options: dict[str, Any] = {"mode": "wb"} if binary else {"mode": "w", "encoding": "utf-8"}
+    with atomic_path(path) as scratch, open(scratch, **options) as stream:
+        yield stream
+
+
+def _libsvm_lines(matrix: Iterable[np.ndarray], labels: list[str]) -> Iterator[str]:
+    for number, (row, label) in enumerate(zip(matrix, labels, strict=True), 1):
+        cells = " ".join(f"{column}:{value!r}" for column, value in enumerate(row.tolist(), 1))
+        yield f"{label} 0:{number} {cells}\n"
+
+
+def _numeric_labels(rows: Dataset, columns: Dataset) -> list[str]:
+    """LIBSVM takes only numbers. Classes are numbered by the columns, so test files match."""
+    if rows.labels is None:
+        return ["0"] * len(rows)
+    known = sorted(set(columns.labels or ()))
+    classes = known + sorted(set(rows.labels) - set(known))
+    if len({_as_number(label) for label in classes} - {None}) == len(classes):
+        return [repr(float(label)).removesuffix(".0") for label in rows.labels]
+    numbers = {label: str(number) for number, label in enumerate(classes)}
+    _log.info("labels are written as %s", ", ".join(f"{n} for {c!r}" for c, n in numbers.items()))
+    return [numbers[label] for label in rows.labels]
+
+
+def _as_number(label: Any) -> float | None:
+    try:
+        return float(label) if math.isfinite(float(label)) else None
+    except ValueError:
+        return None

@@ -1,0 +1,49 @@
+"""Machine and lattice files, read with options that were typed as text."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from wfst import Fst, Semiring
+from wfst.formats import files
+from wfst.formats.lattices import pick, read_lattices
+from wfst.interface import BUILT_IN
+
+from ..runtime.checks import check_choice
+from ..runtime.errors import InputError
+
+READING_OPTIONS = ("semiring", "key", "acceptor", "symbols", "output_symbols")
+
+
+def read_machines(
+    path: str, semiring: str | None = None, lattice: Mapping[str, Any] | None = None, **options: Any
+) -> Iterator[tuple[str, Fst]]:
+    """Each (key, machine) of any file. With `lattice` settings, any file is read as lattices."""
+    if not lattice:
+        return files.read_archive(path, _semiring(semiring), **options)
+    settings = {"words": options.get("output_symbols") or options.get("symbols"), **lattice}
+    entries = read_lattices(path, acceptor=options.get("acceptor"), **settings)
+    return ((key, fst.to_semiring(_semiring(semiring) or fst.semiring)) for key, fst in entries)
+
+
+def read_machine(path: str, key: str | None = None, **options: Any) -> Fst:
+    return pick(read_machines(path, **options), key, path, "read_archive")
+
+
+def read_kernel_machine(path: str, acceptor: str | None = None, **options: str) -> Fst:
+    """Unlike a drawing, a kernel cannot afford to guess what AT&T text means by its weights."""
+    if acceptor is not None:
+        check_choice("acceptor", acceptor.lower(), ("true", "false"))
+    is_acceptor = None if acceptor is None else acceptor.lower() == "true"
+    if "semiring" not in options and files.describe(path, acceptor=is_acceptor).needs_semiring:
+        raise InputError(
+            f"{path} is AT&T text with weights, where 0.5 may be a weight or a cost; add "
+            "semiring=real, semiring=log or semiring=tropical"
+        )
+    return read_machine(path, acceptor=is_acceptor, **options)
+
+
+def _semiring(name: str | None) -> Semiring | None:
+    if name is None:
+        return None
+    check_choice("semiring", name.lower(), list(BUILT_IN))
+    return BUILT_IN[name.lower()]

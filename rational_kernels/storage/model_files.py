@@ -1,0 +1,124 @@
+"""Model files: an uncompressed ZIP of one JSON tree and the raw arrays that it refers to."""
+
+import json
+import os
+import zipfile
+from typing import Any
+
+import numpy as np
+
+from svm.problems import problem_count
+from wfst import FormatError
+from wfst.interface import atomic_path
+
+from ..kernels.base import Kernel
+from ..learning.estimators import SequenceClassifier, SequenceEstimator, SequenceRegressor
+from ..learning.predictors import FeatureWeights, SupportExpansion
+from ..runtime.checks import check_choice
+from ..runtime.errors import InputError
+from .codec import Codec
+
+FORMAT = "rational-kernels model"
+VERSION = 1
+_ESTIMATORS: dict[str, type[Any]] = {
+    "classifier": SequenceClassifier,
+    "regressor": SequenceRegressor,
+}
+_PREDICTORS: dict[str, type[Any]] = {"weights": FeatureWeights, "support": SupportExpansion}
+
+
+def save(model: SequenceEstimator, path: str | os.PathLike[str]) -> None:
+    blobs: list[bytes] = []
+    codec = Codec(blobs)
+    parameters = model.get_params(deep=False)
+    del parameters["client"]
+    sections = {
+        "parameters": parameters,
+        "fitted": {name: getattr(model, name) for name in model._saved},
+        "predictor": model._predictor.fields(),
+    }
+    tree = {
+        "format": FORMAT,
+        "version": VERSION,
+        "estimator": _name_in(_ESTIMATORS, model),
+        "form": _name_in(_PREDICTORS, model._predictor),
+        **{name: {k: codec.encode(v) for k, v in part.items()} for name, part in sections.items()},
+    }
+    members = {"model.json": json.dumps(tree, allow_nan=False).encode()}
+    members |= {f"arrays/{number}": blob for number, blob in enumerate(blobs)}
+    with atomic_path(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(zipfile.ZipInfo(name), content)  # undated, so equal models are equal
+
+
+def load(path: str | os.PathLike[str]) -> SequenceClassifier | SequenceRegressor:
+    """Open a saved model. No code from the file is run; a damaged file raises wfst.FormatError."""
+    with open(path, "rb") as file:
+        try:
+            tree, blobs = _read(file)
+            version = tree["version"]
+            if version == VERSION:
+                return _restore(tree, Codec(blobs))
+        except (
+            zipfile.BadZipFile,
+            ValueError,
+            TypeError,
+            LookupError,
+            AttributeError,
+            RuntimeError,
+            EOFError,
+            OSError,
+        ) as error:
+            raise FormatError(f"{os.fspath(path)} is damaged or is not a model: {error}") from None
+    raise FormatError(
+        f"{os.fspath(path)} has model format {version!r:.20}, and this release reads only format "
+        f"{VERSION}; upgrade rational-kernels to a newer release"
+    )
+
+
+def _read(file: Any) -> tuple[dict[str, Any], list[bytes]]:
+    with zipfile.ZipFile(file) as archive:
+        members = archive.infolist()
+        # Nothing is compressed, so loading cannot take much more memory than the file's size.
+        if any(member.compress_type != zipfile.ZIP_STORED for member in members):
+            raise InputError("it has compressed parts")
+        if sum(member.file_size for member in members) > os.fstat(file.fileno()).st_size:
+            raise InputError("its parts are larger than the file")
+        tree = json.loads(archive.read("model.json"))
+        if tree["format"] != FORMAT:
+            raise InputError(f"its format is {tree['format']!r:.40}")
+        arrays = sum(member.filename.startswith("arrays/") for member in members)
+        return tree, [archive.read(f"arrays/{number}") for number in range(arrays)]
+
+
+def _restore(tree: dict[str, Any], codec: Codec) -> Any:
+    def section(name: str) -> dict[str, Any]:
+        return {key: codec.decode(value) for key, value in tree[name].items()}
+
+    model = _ESTIMATORS[tree["estimator"]](**section("parameters"), client=None)
+    fitted = section("fitted")
+    vars(model).update({name: fitted[name] for name in model._saved})
+    model._predictor = _PREDICTORS[tree["form"]](**section("predictor"))
+    model._run()
+    problems = 1
+    if isinstance(model, SequenceClassifier):
+        (classes,) = model.classes_.shape
+        check_choice("multi_class", model.multi_class_, ("ovr", "ovo"))
+        problems = problem_count(classes, model.multi_class_)
+        if model.calibration_ is not None and np.array(model.calibration_, float).shape != (
+            classes + 1,
+        ):
+            raise InputError("its calibration does not match its classes")
+    if not (
+        isinstance(model.kernel_, Kernel)
+        and isinstance(model.metadata_, dict)
+        and problems > 0
+        and (model.intercept_.dtype, model.intercept_.shape) == (np.float64, (problems,))
+        and model._predictor.fits(model.kernel_, problems)
+    ):
+        raise InputError("its weights do not match its kernel and classes")
+    return model
+
+
+def _name_in(classes: dict[str, type[Any]], value: object) -> str:
+    return next(name for name, kind in classes.items() if isinstance(value, kind))
