@@ -7,6 +7,7 @@ from .explanation.files import write_explanations as write_explanations
 from .explanation.linear_model import top_features as top_features
 from .explanation.result import Explanation as Explanation
 from .explanation.variants import score_variants as score_variants
+from .inputs.collection import PreparedInputs as PreparedInputs
 from .kernels.algebra import Normalized as Normalized
 from .kernels.algebra import Sum as Sum
 from .kernels.aligned_sum import AlignedSum as AlignedSum
@@ -34,6 +35,7 @@ from .kernels.products import TensorProduct as TensorProduct
 from .kernels.subsequence import Subsequence as Subsequence
 from .kernels.transducer import TransducerKernel as TransducerKernel
 from .kernels.vector import Linear as Linear
+from .learning.definiteness import Verdict as Verdict
 from .learning.definiteness import check_nds as check_nds
 from .learning.definiteness import check_pds as check_pds
 from .learning.definiteness import rademacher_bound as rademacher_bound
@@ -44,3 +46,5 @@ from .learning.transformers import GramTransformer as GramTransformer
 from .learning.transformers import MercerFeatures as MercerFeatures
 from .learning.vectorizer import SequenceVectorizer as SequenceVectorizer
 from .storage.model_files import load as load
+
+__version__: str

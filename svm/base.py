@@ -13,6 +13,7 @@ from svm.budget import DEFAULT_MEMORY, choose_solver, parse_size
 from svm.errors import InputError
 from svm.linear import SparseFeatures
 from svm.rows import GramMatrix, KernelRows, Rows, kernel_block
+from svm.tasks import Task
 from svm.training import LINEAR_TOL, SMO_TOL, Solution
 from svm.validation import check_finite_gram, check_parameters, count_inputs
 
@@ -29,6 +30,11 @@ class _DotProduct:
 
 class Machine(BaseEstimator):
     """Fitting calls `_training_inputs`, then `_design`, then `_keep` with the solution."""
+
+    def _train(self, X: Any, task: Task) -> Solution:
+        solution = task.train(self._design(X, task.targets), self.C, **self._options())
+        self._keep(solution, X)
+        return solution
 
     def _training_inputs(self, X: Any) -> tuple[Any, int]:
         check_parameters(self.get_params(deep=False))

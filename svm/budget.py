@@ -6,7 +6,7 @@ from numbers import Real
 
 from svm.errors import InputError, Parameter
 
-DEFAULT_MEMORY = 2_000_000_000  # fixed, so that the same data gives the same model on any machine
+DEFAULT_MEMORY = 2_000_000_000  # fixed, so that the same data gives the same model on any computer
 LANES = 8  # problems that the linear solver takes in one pass: a cache line of weights per feature
 
 # In units of one Gram row: SMO's own vectors, and the least that a cache must hold.

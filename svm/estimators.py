@@ -1,83 +1,33 @@
-"""The scikit-learn estimators. docs/svm.md lists their parameters and fitted attributes."""
+"""The scikit-learn estimators."""
 
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import ClassifierMixin, OutlierMixin, RegressorMixin
-from sklearn.exceptions import NotFittedError
+from sklearn.base import OutlierMixin
 from sklearn.utils import Tags
-from sklearn.utils.metaestimators import available_if
 
 from svm import problems
 from svm.base import KernelMachine, LinearMachine
 from svm.budget import parse_size
-from svm.calibration import calibrate, held_out_scores, probabilities
+from svm.supervised import Classifier, Regressor
 from svm.training import SMO_TOL, Solution
-from svm.validation import check_targets, encode_labels, sample_weights, weigh_classes
-
-
-def has_probabilities(estimator: Any) -> bool:
-    if not estimator.probability:
-        raise AttributeError("predict_proba needs probability=True, got probability=False")
-    return True
+from svm.validation import check_targets, sample_weights
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class _Classifier(ClassifierMixin):
+class _Classifier(Classifier):
     C: float = 1.0
     class_weight: Any = None
     multi_class: str = "ovr"
     probability: bool = False
     n_jobs: int | None = None
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Train on inputs X with labels y. An input's weight multiplies its C."""
-        X, n_samples = self._training_inputs(X)
-        classes, codes = encode_labels(y, n_samples)
-        weights = sample_weights(sample_weight, n_samples)
-        bounds = self.C * weigh_classes(self.class_weight, classes, codes, weights)
-        task = self._design(X, classes[codes]), codes, len(classes)
-        options = {"C": bounds, "multi_class": self.multi_class, **self._options()}
-        self._keep(problems.classify(*task, **options), X)
-        self.classes_, self._multi_class = classes, self.multi_class
-        self._calibration: list[float] | None = None
-        if self.probability:
-            self._calibration = calibrate(held_out_scores(*task, **options), codes, weights)
-        return self
-
-    def decision_function(self, X: Any) -> np.ndarray:
-        """Positive for `classes_[1]` with two classes; otherwise a column for each class."""
-        return problems.class_scores(self._raw_scores(X), len(self.classes_), self._multi_class)
-
-    def predict(self, X: Any) -> np.ndarray:
-        codes = problems.predicted_codes(self.decision_function(X))
-        return self.classes_[codes]
-
-    @available_if(has_probabilities)
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """A column for each class. The largest in each row is that of `predict`."""
-        scores = self.decision_function(X)
-        if self._calibration is None:
-            raise NotFittedError("predict_proba needs a model fitted with probability=True")
-        return probabilities(scores, self._calibration)
-
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class _Regressor(RegressorMixin):
+class _Regressor(Regressor):
     C: float = 1.0
     epsilon: float = 0.1
-
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Train on inputs X with real targets y. An input's weight multiplies its C."""
-        X, n_samples = self._training_inputs(X)
-        y, bounds = check_targets(y, n_samples), self.C * sample_weights(sample_weight, n_samples)
-        options = {"C": bounds, "epsilon": self.epsilon, **self._options()}
-        self._keep(problems.regress(self._design(X, y), y, **options), X)
-        return self
-
-    def predict(self, X: Any) -> np.ndarray:
-        return self._raw_scores(X)[:, 0]
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

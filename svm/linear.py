@@ -25,14 +25,19 @@ _BURST_WORK = 5_000_000  # non-zeros between chances to be stopped
 
 
 class SparseFeatures:
-    """A feature matrix and a loss. A CSR matrix of float32 or float64 is never copied."""
+    """A feature matrix and a loss. A CSR matrix of float32 or float64 is never copied.
 
-    def __init__(self, matrix: Any, loss: str = "hinge") -> None:
+    Without `keeps_weights` a solution has only dual coefficients, which are far fewer than its
+    weights when there are many problems.
+    """
+
+    def __init__(self, matrix: Any, loss: str = "hinge", *, keeps_weights: bool = True) -> None:
         check_choice("loss", loss, ("hinge", "squared_hinge"))
         matrix = scipy.sparse.csr_array(matrix)
         if matrix.dtype not in (np.float32, np.float64):
             matrix = matrix.astype(np.float64)
         self.matrix, self.squared = matrix, loss == "squared_hinge"
+        self.keeps_weights = keeps_weights
         offsets = matrix.indptr.astype(np.int64)
         if (np.diff(offsets) < 0).any():
             raise InputError("the sparse matrix is damaged: its row offsets must not decrease")
@@ -50,6 +55,10 @@ class SparseFeatures:
     def __len__(self) -> int:
         return self.matrix.shape[0]
 
+    def combine(self, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """Σ weights[k] · K[rows[k]], as `Rows.combine` gives it."""
+        return self.matrix @ (weights @ self.matrix[rows])
+
     def bursts(self, count: int) -> Iterator[slice]:
         return (slice(start, start + self.burst) for start in range(0, count, self.burst))
 
@@ -57,27 +66,27 @@ class SparseFeatures:
 def solve(
     features: SparseFeatures,
     programs: Iterable[Program],
-    coef: np.ndarray,
+    count: int,
+    coef: np.ndarray | None,
     epsilon: float,
     tol: float,
     max_iter: int | None,
     watch: Monitor,
 ) -> list[Optimum]:
-    """Solve up to `LANES` programs, each plus epsilon·‖β‖₁, and write their weights to `coef`.
+    """Solve `count` ≤ LANES programs, each plus epsilon·‖β‖₁, and write their weights to `coef`.
 
     There is no constraint on Σβ: the bias is the weight of one more feature, equal to 1. Under
     the squared loss a bound C becomes a term β²/4C. No row may occur twice in a program.
     Iterations count visits to rows, in units of a whole pass.
     """
-    n_features, count = coef.shape
     lanes = (0,) * (1 if count == 1 else LANES)  # a tuple's length is known when compiling
     state = _aligned_zeros((len(features), 4, len(lanes)))
     for lane, program in enumerate(programs):
         for field, values in enumerate((program.linear, program.lower, program.upper), _LINEAR):
             state[program.index, field, lane] = values
-    weights = _aligned_zeros((n_features + 1, len(lanes)))
+    weights = _aligned_zeros((features.matrix.shape[1] + 1, len(lanes)))
     members = np.flatnonzero((state[:, _LOWER] < state[:, _UPPER]).any(axis=1))
-    shared = (*features.arrays, features.squared_norms, features.squared, epsilon, state, weights)
+    rows, loss = (*features.arrays, features.squared_norms), (features.squared, epsilon)
 
     random, size = np.random.default_rng(0), max(len(members), 1)
     limit = size * (1000 if max_iter is None else max_iter)
@@ -91,28 +100,29 @@ def solve(
         worst, keep = np.zeros(len(lanes)), np.empty(len(order), dtype=bool)
         for part in features.bursts(len(order)):
             watch.check()
-            _sweep(*shared, lanes, order[part], margin, worst, keep[part])
+            _sweep(rows, loss, state, weights, lanes, order[part], (margin, worst, keep[part]))
         visits, sweeps = visits + len(order), sweeps + 1
         watch.update(worst.max())
         if whole and (worst.max() <= tol or visits + size > limit):
             break
-        # Shrinking can be wrong, so a long run looks at every row again now and then.
+        # Shrinking can be wrong, so a long search looks at every row again now and then.
         overdue = visits - last_whole > 5 * size or sweeps > 100 or visits + 2 * size > limit
         order = members.copy() if worst.max() <= tol or overdue else order[keep]
         margin = np.maximum(worst, tol)
 
-    coef[:] = weights[:-1, :count]
+    if coef is not None:
+        coef[:] = weights[:-1, :count]
     squares = np.einsum("ij,ij->j", weights, weights)
     optima = []
     for lane in range(count):
-        rows = np.flatnonzero(state[:, _BETA, lane])
-        beta, linear, lower, upper = state[rows, :, lane].T
+        used = np.flatnonzero(state[:, _BETA, lane])
+        beta, linear, lower, upper = state[used, :, lane].T
         value = squares[lane] / 2 + beta @ linear + epsilon * abs(beta).sum()
         if features.squared:
             value += beta @ (beta / np.maximum(upper, -lower)) / 4
         bias, epochs = weights[-1, lane], -(-visits // size)
         optima.append(
-            Optimum(rows, beta.copy(), bias, -value, squares[lane] - bias**2, epochs, worst[lane])
+            Optimum(used, beta.copy(), bias, -value, squares[lane] - bias**2, epochs, worst[lane])
         )
     return optima
 
@@ -144,24 +154,20 @@ def _square_rows(
 
 @jit
 def _sweep(
-    offsets: np.ndarray,
-    columns: np.ndarray,
-    values: np.ndarray,
-    squared_norms: np.ndarray,
-    squared: bool,
-    epsilon: float,
+    rows: tuple[np.ndarray, ...],
+    loss: tuple[bool, float],
     state: np.ndarray,
     weights: np.ndarray,
     lanes: tuple[int, ...],
     order: np.ndarray,
-    margin: np.ndarray,
-    worst: np.ndarray,
-    keep: np.ndarray,
+    shrinking: tuple[np.ndarray, ...],
 ) -> None:
     """Minimise along each row of `order` in turn, and raise `worst` to the violations met.
 
     A row is not kept if, in every problem, moving it would go uphill by more than `margin`.
     """
+    (offsets, columns, values, squared_norms), (squared, epsilon) = rows, loss
+    margin, worst, keep = shrinking
     scores, steps, bias = np.empty(len(lanes)), np.empty(len(lanes)), weights[-1]
     for turn in range(len(order)):
         # The order is random, so only we can tell the processor which rows come next.

@@ -8,6 +8,7 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
+import scipy.sparse
 
 from svm.budget import DEFAULT_MEMORY, require_memory
 from svm.errors import InputError
@@ -145,7 +146,8 @@ def rank(
     np.add.at(weights, better[paired.support[real]], paired.dual_coef[0, real])
     np.subtract.at(weights, worse[paired.support[real]], paired.dual_coef[0, real])
     support = np.flatnonzero(weights)
-    return replace(paired, support=support, dual_coef=weights[None, support], intercept=np.zeros(1))
+    dual = scipy.sparse.csr_array(weights[None, support])
+    return replace(paired, support=support, dual=dual, intercept=np.zeros(1))
 
 
 def ranked_below(y: Any, groups: Any, n_samples: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -11,7 +11,7 @@ from svm.errors import InputError
 from svm.jit import jit, read_only
 from svm.validation import check_finite_gram, count_inputs
 
-LARGEST_BATCH = 64
+_BATCH = 64
 
 
 class Kernel(Protocol):
@@ -29,6 +29,8 @@ class Kernel(Protocol):
 class Rows:
     """Row r is `store[slot[r]]`, or absent if `slot[r]` is -1. Readers mark slots as `touched`."""
 
+    largest_batch = _BATCH  # of rows to fetch at once
+
     def __init__(self, store: np.ndarray, slot: np.ndarray, diagonal: np.ndarray) -> None:
         self.store, self.slot, self.diagonal = read_only(store), slot, diagonal
         self.touched = np.zeros(len(store), dtype=bool)
@@ -45,7 +47,7 @@ class Rows:
         """Σ weights[k] · K[rows[k]], calling `check` between batches."""
         total = np.zeros(len(self))
         order = np.argsort(self.slot[rows] < 0, kind="stable")  # use what is present, then evict
-        size = min(LARGEST_BATCH, max(1, len(self.store) // 4))
+        size = min(self.largest_batch, max(1, len(self.store) // 4))
         for start in range(0, len(rows), size):
             check()
             batch = order[start : start + size]
@@ -71,10 +73,17 @@ class GramMatrix(Rows):
 
 
 class CachedRows(Rows):
-    """The most recently used rows that fit in `memory` bytes; `compute(rows)` gives the others."""
+    """The most recently used rows that fit in `memory` bytes; `compute(rows)` gives the others.
+
+    `least_batch` is how many rows are worth computing for the price of any call to `compute`.
+    """
 
     def __init__(
-        self, compute: Callable[[np.ndarray], np.ndarray], diagonal: np.ndarray, memory: float
+        self,
+        compute: Callable[[np.ndarray], np.ndarray],
+        diagonal: np.ndarray,
+        memory: float,
+        least_batch: int = 1,
     ) -> None:
         size, capacity = len(diagonal), cache_capacity(len(diagonal), memory)
         self._compute = compute
@@ -82,7 +91,8 @@ class CachedRows(Rows):
         self._owner = np.full(capacity, -1)
         self._last_use = np.zeros(capacity, dtype=np.int64)
         self._unused = np.zeros(capacity, dtype=bool)  # fetched on a guess and not read since
-        self._clock, self._batch = 0, 8
+        self._clock, self._batch, self._least_batch = 0, 8, least_batch
+        self.largest_batch = max(_BATCH, min(least_batch, capacity // 4))
         super().__init__(self._buffer, np.full(size, -1), diagonal)
 
     def fetch(self, needed: np.ndarray, guesses: np.ndarray | None = None) -> None:
@@ -113,7 +123,8 @@ class CachedRows(Rows):
         """Guess more while guesses get used, so that wasted rows stay fewer than useful ones."""
         paying = 2 * np.count_nonzero(self._unused) <= np.count_nonzero(self._owner >= 0)
         wanted = 2 * self._batch if paying else self._batch // 2
-        self._batch = max(1, min(wanted, LARGEST_BATCH, len(self.store) // 4))
+        wanted = max(wanted, self._least_batch)
+        self._batch = max(1, min(wanted, self.largest_batch, len(self.store) // 4))
         return self._batch - 1
 
 

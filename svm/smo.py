@@ -4,7 +4,7 @@ import numpy as np
 
 from svm.jit import jit
 from svm.program import Monitor, Optimum, Program
-from svm.rows import LARGEST_BATCH, Rows
+from svm.rows import Rows
 
 _PAUSED, _OPTIMAL, _MISSED, _STALLED = range(4)
 _BETA, _GRADIENT, _LOWER, _UPPER, _DIAGONAL = range(5)  # the rows of a solver's state
@@ -39,10 +39,10 @@ def solve(
         watch.update(max(ceiling - floor, 0.0))
         if ceiling - floor <= tol or n_iter >= limit or status == _STALLED:
             break
-        # Shrinking can be wrong, so a long run looks at every variable again now and then.
+        # Shrinking can be wrong, so a long search looks at every variable again now and then.
         allowed = min(limit - n_iter, 10 * max(size, _BURST_STEPS))
         before = state[: _GRADIENT + 1].copy()
-        steps, status, shrunk = _shrinking_run(rows, index, state, tol, allowed, watch)
+        steps, status, shrunk = _shrinking_round(rows, index, state, tol, allowed, watch)
         n_iter += max(steps, 1)
         if shrunk:
             gradient[:] = before[_GRADIENT] + gradient_change(beta - before[_BETA])
@@ -58,7 +58,7 @@ def solve(
     return Optimum(support, weights[support], intercept, objective, squared_norm, n_iter, violation)
 
 
-def _shrinking_run(
+def _shrinking_round(
     rows: Rows, index: np.ndarray, whole: np.ndarray, tol: float, allowed: int, watch: Monitor
 ) -> tuple[int, int, bool]:
     """Step on ever fewer variables. If any were left out, the gradient in `whole` is stale."""
@@ -104,7 +104,7 @@ def _violations(state: np.ndarray) -> np.ndarray:
 def _likely_rows(rows: Rows, index: np.ndarray, state: np.ndarray) -> np.ndarray:
     """Absent rows that the next steps will probably ask for, the likeliest first."""
     urgency = np.where(rows.slot[index] < 0, _violations(state), 0.0)
-    best = np.argpartition(-urgency, min(LARGEST_BATCH, len(index) - 1))[:LARGEST_BATCH]
+    best = np.argpartition(-urgency, min(rows.largest_batch, len(index) - 1))[: rows.largest_batch]
     best = best[np.argsort(-urgency[best])]
     return index[best[urgency[best] > 0]]
 

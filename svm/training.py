@@ -1,13 +1,16 @@
 """Solve a family of programs on one design, in threads, and gather them into one model."""
 
+import itertools
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
+from functools import cached_property
 from threading import Event, Lock
 from typing import Any
 
 import numpy as np
+import scipy.sparse
 from sklearn.exceptions import ConvergenceWarning
 
 from svm import linear, smo
@@ -29,12 +32,17 @@ class Solution:
     """Raw scores are `K(x, support) @ dual_coef.T + intercept`, or `x @ coef + intercept`."""
 
     support: np.ndarray
-    dual_coef: np.ndarray  # problems × support
+    dual: scipy.sparse.csr_array  # problems × support
     intercept: np.ndarray  # this and the next three have one value for each problem
     n_iter: np.ndarray
     objective: np.ndarray
     squared_norm: np.ndarray
-    coef: np.ndarray | None  # features × problems, for SparseFeatures only
+    coef: np.ndarray | None  # features × problems, from SparseFeatures that keep their weights
+    calibration: list[float] | None = None
+
+    @cached_property
+    def dual_coef(self) -> np.ndarray:
+        return self.dual.toarray()
 
 
 def train(
@@ -56,7 +64,9 @@ def train(
     check_parameters({"tol": tol, "max_iter": max_iter})
     sparse = isinstance(design, SparseFeatures)
     tolerance = float(tol or (LINEAR_TOL if sparse else SMO_TOL))
-    coef = np.empty((design.matrix.shape[1] if isinstance(design, SparseFeatures) else 0, count))
+    coef = None
+    if isinstance(design, SparseFeatures) and design.keeps_weights:
+        coef = np.empty((design.matrix.shape[1], count))
     groups = np.array_split(np.arange(count), -(-count // LANES) if sparse else count)
     stop, lock = Event(), Lock()
 
@@ -69,8 +79,11 @@ def train(
 
         watch = Monitor(tolerance, advance, stop)
         if isinstance(design, SparseFeatures):
-            out, programs = coef[:, group[0] : group[-1] + 1], map(program, group)
-            optima = linear.solve(design, programs, out, epsilon, tolerance, max_iter, watch)
+            out = None if coef is None else coef[:, group[0] : group[-1] + 1]
+            programs = map(program, group)
+            optima = linear.solve(
+                design, programs, len(group), out, epsilon, tolerance, max_iter, watch
+            )
         else:
             optima = [smo.solve(design, program(group[0]), tolerance, max_iter, watch)]
         watch.finish(optima)
@@ -90,7 +103,7 @@ def train(
             *(Parameter("max_iter"), " or ", Parameter("tol")),
         )
         warnings.warn(message, ConvergenceWarning, stacklevel=2)
-    return _gather(optima, len(design), coef if sparse else None)
+    return _gather(optima, len(design), coef)
 
 
 def _in_threads(
@@ -113,19 +126,22 @@ def _gather(optima: list[Optimum], n_samples: int, coef: np.ndarray | None) -> S
     for optimum in optima:
         used[optimum.rows] = True
     support, place = np.flatnonzero(used), np.cumsum(used) - 1
-    dual_coef = np.zeros((len(optima), len(support)))
-    for weights, optimum in zip(dual_coef, optima, strict=True):
-        weights[place[optimum.rows]] = optimum.weights
+    offsets = np.cumsum([0, *(len(optimum.rows) for optimum in optima)], dtype=np.int32)
+    members = place[np.concatenate([optimum.rows for optimum in optima])].astype(np.int32)
+    weights = np.concatenate([optimum.weights for optimum in optima])
+    dual = scipy.sparse.csr_array((weights, members, offsets), (len(optima), len(support)))
     columns = {
         name: np.array([getattr(optimum, name) for optimum in optima])
         for name in ("intercept", "n_iter", "objective", "squared_norm")
     }
-    return Solution(support, dual_coef, coef=coef, **columns)
+    return Solution(support, dual, coef=coef, calibration=None, **columns)
 
 
 def training_scores(design: Design, solution: Solution) -> np.ndarray:
     """The raw scores of the design's own rows, one column for each problem."""
-    if isinstance(design, SparseFeatures):
+    if isinstance(design, SparseFeatures) and solution.coef is not None:
         return design.matrix @ solution.coef + solution.intercept
-    columns = [design.combine(solution.support[w != 0], w[w != 0]) for w in solution.dual_coef]
-    return np.column_stack(columns) + solution.intercept
+    scores, dual = np.empty((len(design), len(solution.intercept))), solution.dual
+    for problem, own in enumerate(itertools.starmap(slice, itertools.pairwise(dual.indptr))):
+        scores[:, problem] = design.combine(solution.support[dual.indices[own]], dual.data[own])
+    return np.add(scores, solution.intercept, out=scores)

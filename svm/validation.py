@@ -162,14 +162,14 @@ def weigh_classes(
             raise InputError(f"class_weight names {spare[0]!r}; expected {reprlib.repr(labels)}")
         weights = weights * np.array([class_weight.get(label, 1.0) for label in labels])[codes]
     elif isinstance(class_weight, str) and class_weight == "balanced":
-        totals = np.bincount(codes, weights)
+        totals = np.bincount(codes, weights, len(classes))
         share = totals.sum() / np.count_nonzero(totals)
         weights = weights * share / np.where(totals > 0, totals, 1.0)[codes]
     elif class_weight is not None:
         raise InputError(
             Parameter("class_weight"), f" must be None, 'balanced' or a dict, got {class_weight!r}"
         )
-    weighted = classes[np.bincount(codes, weights) > 0].tolist()
+    weighted = classes[np.bincount(codes, weights, len(classes)) > 0].tolist()
     if len(weighted) < 2:
         raise InputError(f"only the classes {weighted} have a weight above zero; expected two")
     return weights

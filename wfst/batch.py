@@ -13,6 +13,7 @@ from .algorithms.rational import union
 from .construction import offsets_of
 from .errors import SizeLimitError
 from .fst import Fst
+from .jit import jit
 from .semiring import REAL
 from .symbols import ANY_ID, FIRST_SYMBOL_ID, Mark, Symbol, SymbolTable
 
@@ -108,14 +109,17 @@ class Batch:
     def take(self, inputs: np.ndarray) -> Batch:
         """The given inputs, in the given order."""
         pieces, first_pieces = gather_ranges(self.first_pieces, inputs)
-        states, bounds = gather_ranges(self.bounds, pieces)
-        arcs, graph = states, None
-        if self.graph is not None:
-            arcs, offsets = gather_ranges(self.graph.offsets, states)
-            shifts = np.repeat(np.arange(len(states)) - states, np.diff(offsets))
-            targets = _ints(self.graph.targets[arcs] + shifts)
-            graph = Graph(offsets, targets, self.graph.weights[arcs], self.graph.finals[states])
         scales, cyclic = self.scales[pieces], self.cyclic[pieces]
+        if self.graph is None:  # an index for every symbol would take four times their memory
+            bounds = offsets_of(self.bounds[pieces + 1] - self.bounds[pieces])
+            labels = np.empty(bounds[-1], np.int32)
+            _copy_ranges(self.labels, self.bounds[pieces], bounds, labels)
+            return Batch(self.table, labels, None, bounds, scales, cyclic, first_pieces)
+        states, bounds = gather_ranges(self.bounds, pieces)
+        arcs, offsets = gather_ranges(self.graph.offsets, states)
+        shifts = np.repeat(np.arange(len(states)) - states, np.diff(offsets))
+        targets = _ints(self.graph.targets[arcs] + shifts)
+        graph = Graph(offsets, targets, self.graph.weights[arcs], self.graph.finals[states])
         return Batch(self.table, self.labels[arcs], graph, bounds, scales, cyclic, first_pieces)
 
     def renamed(self, symbols: Sequence[Symbol]) -> Batch:
@@ -170,6 +174,16 @@ def gather_ranges(offsets: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, 
     sizes = offsets[chosen + 1] - offsets[chosen]
     packed = offsets_of(sizes)
     return np.repeat(offsets[chosen] - packed[:-1], sizes) + np.arange(packed[-1]), packed
+
+
+@jit(_nrt=False)
+def _copy_ranges(
+    values: np.ndarray, starts: np.ndarray, bounds: np.ndarray, out: np.ndarray
+) -> None:
+    for piece in range(len(starts)):
+        source, target = values[starts[piece] :], out[bounds[piece] : bounds[piece + 1]]
+        for index in range(len(target)):
+            target[index] = source[index]
 
 
 def _ints(values: object) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Acceptors in any built-in semiring, as a batch."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,12 +9,13 @@ import numpy as np
 from .algorithms.distance import shortest_distance
 from .algorithms.structure import topological_order, useful
 from .algorithms.trim import keep_arcs, select_states, without_zero_arcs
-from .batch import Batch, Graph, id_map, sorted_symbols
+from .batch import END_ID, Batch, Graph, id_map, sorted_symbols
 from .construction import offsets_of
 from .errors import DivergenceError, InputError
 from .fst import Fst
+from .jit import jit
 from .semiring import LOG, REAL, TROPICAL
-from .symbols import EPSILON_ID, SymbolTable
+from .symbols import EPSILON_ID, Symbol, SymbolTable
 
 MAX_TOTAL_COST = 340.0  # a kernel squares the total weight, and e^-708 is the least float
 
@@ -56,14 +58,36 @@ def batch_of(acceptors: Sequence[Fst]) -> Batch:
     return Batch(fst._table, fst._ilabels, graph, bounds, scales, cyclic, np.arange(len(bounds)))
 
 
-def reversed_batch(batch: Batch) -> Batch:
-    """Every input read backwards."""
-    if batch.graph is not None:
-        return batch_of([batch.acceptor(i).reverse() for i in range(len(batch))])
-    bounds = batch.bounds
-    mirror = np.repeat(bounds[:-1] + bounds[1:] - 2, np.diff(bounds)) - np.arange(batch.num_states)
-    mirror[bounds[1:] - 1] = bounds[1:] - 1
-    return replace(batch, labels=batch.labels[mirror])
+def with_both_strands(batch: Batch, complement: Callable[[Symbol], Symbol]) -> Batch:
+    """The map x -> (x + x reversed and complemented) / √2."""
+    count, symbols = len(batch), batch.table.symbols
+    if batch.graph is None:
+        twins = [*map(complement, symbols)]
+        table = SymbolTable(sorted_symbols([*symbols, *twins]))
+        labels = np.empty(2 * batch.num_states, np.int32)
+        _pair_chains(
+            batch.labels, batch.bounds, id_map(symbols, table), id_map(twins, table), labels
+        )
+        both = Batch.from_chains(table, labels, np.repeat(np.diff(batch.bounds) - 1, 2))
+        scales, firsts = np.repeat(batch.scales, 2), 2 * batch.first_pieces
+    else:
+        other = batch_of([batch.acceptor(i).reverse() for i in range(count)])
+        other = other.renamed([*map(complement, other.table.symbols)])
+        both = Batch.concatenate([batch, other]).take(np.arange(2 * count).reshape(2, -1).T.ravel())
+        scales, firsts = both.scales, both.first_pieces[::2].copy()
+    return replace(both, scales=scales * math.sqrt(0.5), first_pieces=firsts)
+
+
+@jit(_nrt=False)
+def _pair_chains(
+    labels: np.ndarray, bounds: np.ndarray, own: np.ndarray, twins: np.ndarray, paired: np.ndarray
+) -> None:
+    for piece in range(len(bounds) - 1):
+        low, high = bounds[piece], bounds[piece + 1]
+        for state in range(low, high - 1):
+            paired[low + state] = own[labels[state]]
+            paired[2 * high - 2 - (state - low)] = twins[labels[state]]
+        paired[low + high - 1] = paired[2 * high - 1] = END_ID
 
 
 def _side_by_side(machines: Sequence[Fst]) -> tuple[Fst, np.ndarray, np.ndarray]:

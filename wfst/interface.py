@@ -13,7 +13,7 @@ from .algorithms.structure import topological_order
 from .algorithms.trim import keep_arcs
 from .atomic import atomic_path
 from .batch import END_ID, Batch, gather_ranges, id_map, sorted_symbols
-from .batching import batch_of, reversed_batch
+from .batching import batch_of, with_both_strands
 from .construction import offsets_of
 from .fst import Fst
 from .jit import jit
@@ -22,9 +22,27 @@ from .semiring import BUILT_IN, REAL, Semiring
 from .symbols import ANY_ID, EPSILON_ID, FIRST_SYMBOL_ID, SAME_ID, Symbol, SymbolTable
 
 __all__ = [
-    "ANY_ID", "BUILT_IN", "END_ID", "EPSILON_ID", "FIRST_SYMBOL_ID", "SAME_ID", "Arrays", "Batch",
-    "Symbol", "SymbolTable", "atomic_path", "batch_of", "gather_ranges", "id_map", "jit",
-    "keep_arcs", "offsets_of", "prefetch", "reversed_batch", "sorted_symbols", "topological_order",
+    "ANY_ID",
+    "BUILT_IN",
+    "END_ID",
+    "EPSILON_ID",
+    "FIRST_SYMBOL_ID",
+    "SAME_ID",
+    "Arrays",
+    "Batch",
+    "Symbol",
+    "SymbolTable",
+    "atomic_path",
+    "batch_of",
+    "gather_ranges",
+    "id_map",
+    "jit",
+    "keep_arcs",
+    "offsets_of",
+    "prefetch",
+    "sorted_symbols",
+    "topological_order",
+    "with_both_strands",
 ]  # fmt: skip
 
 

@@ -14,9 +14,9 @@ def jit(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
     """Compile `function` on first use, free of the GIL and cached on disk where possible."""
     if function is None:
         return functools.partial(jit, **options)
-    # Numba notices edits to a function's own file only. Its cache files are named after the
-    # function, so a name that covers the imported callees keeps a stale caller from loading.
-    function.__qualname__ += _callee_digest(function)
+    # Numba's cache files are named after the function. It does not notice edits to imported
+    # callees, and fails on an earlier release's file that names a class which has since gone.
+    function.__qualname__ += _source_digest(function)
     options = {"nogil": True, "error_model": "numpy", **options}
     try:
         return numba.njit(cache=True, **options)(function)
@@ -24,13 +24,14 @@ def jit(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
         return numba.njit(**options)(function)
 
 
-def _callee_digest(function: Callable[..., Any]) -> str:
+def _source_digest(function: Callable[..., Any]) -> str:
     imported = sorted(
         callee.__qualname__ + _file_digest(callee.__code__.co_filename)
         for callee in (v.py_func for v in function.__globals__.values() if is_jitted(v))
         if callee.__module__ != function.__module__
     )
-    return "_" + hashlib.sha256("".join(imported).encode()).hexdigest()[:8] if imported else ""
+    own = _file_digest(function.__code__.co_filename)
+    return "_" + hashlib.sha256("".join([own, *imported]).encode()).hexdigest()[:8]
 
 
 @functools.cache

@@ -47,9 +47,9 @@ def compare_kernels(seed: int = 0) -> list[Trial]:
     training, test = simulate(N_TRAIN, rng), simulate(N_TEST, rng)
     trials = []
     for kernel, counts in (
-        (NGram(3), "runs of 3 bases"),
-        (NGram(6), "runs of 6 bases"),
-        (GappyPair(3, 4), "two runs of 3, up to 4 apart"),
+        (NGram(3), "stretches of 3 bases"),
+        (NGram(6), "stretches of 6 bases"),
+        (GappyPair(3, 4), "two stretches of 3, up to 4 apart"),
     ):
         model = train(SequenceClassifier(kernel), training)
         report = evaluate_trained(model, test).report()

@@ -134,10 +134,9 @@ def make_model(kernel: Kernel, examples: Examples, svm: Values, run: Values) -> 
 def make_tuning(model: Any, examples: Examples, tuning: Values, svm: Values) -> Tuning | None:
     from ..evaluation.grid import make_grid
     from ..evaluation.tuning import Tuning
-    from ..learning.feature_map import fit_kernel
 
     def fit(kernel: Kernel) -> None:
-        fit_kernel(kernel, examples.x, examples.y, model._run())
+        kernel._fit(examples.x, examples.y, model._run())
 
     if not (tuning["tune"] or tuning["grid"]):
         refuse(["metric"], "needs --tune or --grid")

@@ -3,31 +3,37 @@
 import numpy as np
 
 from wfst import Fst, compose, total_weight
-from wfst.interface import Batch
 
 from ..runtime import progress
+from ..runtime.run import Run
+from .job import Job
+from .pairwise.matrices import finish
 
 
-def gram(left: Fst, right: Fst | None, x: Batch, y: Batch | None, *, symmetric: bool) -> np.ndarray:
-    """U is left ∘ right, or `left` alone."""
-    heads = [compose(x.acceptor(i), left).trim() for i in range(len(x))]
-    tails = _tails(right, x if y is None else y)
+def gram(job: Job, run: Run) -> np.ndarray:
+    heads, tails = _halves(job)
     matrix = np.zeros((len(heads), len(tails)))
-    triangle = symmetric and y is None
+    triangle = job.formula.squared and job.y is None
     with progress.task("Gram matrix", matrix.size) as advance:
         for i, head in enumerate(heads):
             for j in range(i + 1 if triangle else len(tails)):
                 matrix[i, j] = total_weight(compose(head, tails[j]))
             advance(2 * i + 1 if triangle else len(tails))
-    return matrix + np.tril(matrix, -1).T if triangle else matrix
+    return _finish(job, matrix + np.tril(matrix, -1).T if triangle else matrix)
 
 
-def diagonal(left: Fst, right: Fst | None, x: Batch) -> np.ndarray:
-    heads = (compose(x.acceptor(i), left).trim() for i in range(len(x)))
-    pairs = zip(heads, _tails(right, x), strict=True)
-    return np.array([total_weight(compose(head, tail)) for head, tail in pairs], float)
+def diagonal(job: Job, run: Run) -> np.ndarray:
+    pairs = zip(*_halves(job), strict=True)
+    return _finish(job, np.array([total_weight(compose(*pair)) for pair in pairs], float))
 
 
-def _tails(right: Fst | None, y: Batch) -> list[Fst]:
-    acceptors = [y.acceptor(j) for j in range(len(y))]
-    return acceptors if right is None else [compose(right, a).trim() for a in acceptors]
+def _halves(job: Job) -> tuple[list[Fst], list[Fst]]:
+    """x ∘ T for each x, and T⁻¹ ∘ y for each y; or x ∘ U, and y."""
+    transducer, x, y = job.formula.transducer, job.x, job.batches[-1]
+    heads = [compose(x.acceptor(i), transducer).trim() for i in range(len(x))]
+    tails, inverse = [y.acceptor(j) for j in range(len(y))], transducer.inverse()
+    return heads, [compose(inverse, a).trim() for a in tails] if job.formula.squared else tails
+
+
+def _finish(job: Job, values: np.ndarray) -> np.ndarray:
+    return finish(values, np.zeros(values.shape, np.int64), log=job.formula.log)

@@ -1,4 +1,4 @@
-"""Gram matrices tile by tile, computed here or on a cluster, and kept in memory or in a file."""
+"""Gram matrices tile by tile, computed by the executor and kept in memory or in a file."""
 
 from __future__ import annotations
 
@@ -8,10 +8,10 @@ import itertools
 import math
 import os
 import shutil
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import IO, BinaryIO, NamedTuple
 
 import numpy as np
 
@@ -21,43 +21,67 @@ from ..inputs.collection import Inputs
 from ..runtime import progress
 from ..runtime.errors import InputError, InputTypeError
 from ..runtime.run import Run, format_size
-from .blocks import Block, read_whole
+from .engine import Engine
+from .planner.routes import Quote
 
-if TYPE_CHECKING:
-    from ..kernels.base import Kernel
-
-_TILES_IN_BUDGET = 4  # a sum of kernels holds several at once
 _MOST_SENT = 4096**2  # values in a tile that crosses the network
-_TILES_PER_THREAD = 4
 _STRIP = 256  # rows stored at a time, so that a mirrored tile is never copied whole
 _MOST_UNSYNCED = 128_000_000  # bytes; Ctrl-C has to wait for the disk to take them
 
+Compute = Callable[[Inputs, Inputs | None, Run], np.ndarray]
 Store = Callable[[int, int, np.ndarray], None]  # the first row, the first column, the values
 
 
-def gram(kernel: Kernel, x: Inputs, y: Inputs | None, run: Run) -> np.ndarray:
-    """`kernel._gram`, on the cluster if there is one."""
-    if run.cluster is None:
-        return kernel._gram(x, y, run)
-    matrix = np.empty((len(x), len(x if y is None else y)))
+class Gram(NamedTuple):
+    """The Gram matrix of a whole kernel on encoded inputs, yet to be computed."""
+
+    compute: Compute  # any block of it
+    x: Inputs
+    y: Inputs | None  # None for x against itself
+    is_symmetric: bool
+    held: int  # matrices of a block's size that `compute` has in memory at once
+    terms: list[tuple[Engine, Inputs, Inputs | None]]  # what it asks of engines
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.x), len(self.x if self.y is None else self.y)
+
+    @property
+    def nbytes(self) -> int:
+        """That computing it in one piece takes."""
+        return 8 * math.prod(self.shape) * self.held
+
+    def quotes(self, run: Run) -> list[Quote]:
+        return [engine.cost(x, y, run) for engine, x, y in self.terms]
+
+    def announce(self, run: Run) -> Run:
+        if run.announced:
+            return run
+        return run.announce(sum(quote.seconds for quote in self.quotes(run)), "the Gram matrix")
+
+
+def in_memory(gram: Gram, run: Run) -> np.ndarray:
+    size = math.prod(gram.shape)
+    if not size:
+        return np.zeros(gram.shape)
+    if (values := run.executor.task_size(size, _MOST_SENT)) >= size:
+        return gram.compute(gram.x, gram.y, run)
+    matrix = np.empty(gram.shape)
 
     def store(top: int, left: int, values: np.ndarray) -> None:
         matrix[top : top + len(values), left : left + values.shape[1]] = values
 
-    _fill(store, kernel, x, y, run)
+    _fill(store, gram, run, values)
     return matrix
 
 
-def write_npy(
-    kernel: Kernel, x: Inputs, y: Inputs | None, path: str | os.PathLike[str], run: Run
-) -> None:
+def write_npy(gram: Gram, path: str | os.PathLike[str], run: Run) -> None:
     """The file takes its name only when it is complete."""
-    shape = len(x), len(x if y is None else y)
     if not isinstance(path, str | os.PathLike):
         raise InputTypeError(f"out must be a path, such as 'gram.npy', got a {type(path).__name__}")
     if Path(path).exists() and not Path(path).is_file():
         raise InputError(f"{os.fspath(path)!r} is not a regular file; name one such as 'gram.npy'")
-    run.require(8 * _TILES_IN_BUDGET, "the smallest tile of a Gram matrix")
+    shape = gram.shape
     with atomic_path(path) as scratch, open(scratch, "wb") as file:
         needed, free = 8 * math.prod(shape), shutil.disk_usage(scratch).free
         if needed > free:
@@ -66,45 +90,78 @@ def write_npy(
                 f"a {shape[0]:,} × {shape[1]:,} Gram matrix needs {format_size(needed)} of disk "
                 f"space, but {format_size(free)} is free",
             )
+        write_npy_header(file, shape)
         if needed:
-            _fill(_NpyWriter(file, shape).store, kernel, x, y, run)
-        else:
-            np.save(file, np.zeros(shape))
+            MatrixFile(file, gram, run, lasting=True)
 
 
-class _NpyWriter:
-    """Writes rather than maps: mapped pages stay resident, and turn a full disk into a SIGBUS."""
+def write_npy_header(file: IO[bytes], shape: tuple[int, int]) -> None:
+    header = {"descr": "<f8", "fortran_order": False, "shape": shape}
+    np.lib.format.write_array_header_1_0(file, header)
 
-    def __init__(self, file: BinaryIO, shape: tuple[int, int]) -> None:
-        header = {"descr": "<f8", "fortran_order": False, "shape": shape}
-        np.lib.format.write_array_header_1_0(file, header)
-        self._file, self._start, self._width, self._unsynced = file, file.tell(), shape[1], 0
 
-    def store(self, top: int, left: int, values: np.ndarray) -> None:
+def tile_size(gram: Gram, memory: float) -> float:
+    """The values in a tile, which takes half of the budget and leaves half to its making."""
+    return memory / 2 / 8 / gram.held
+
+
+class MatrixFile:
+    """A Gram matrix, written to an open file from its present position.
+
+    The file is not mapped: mapped pages stay resident, and turn a full disk into a SIGBUS.
+    """
+
+    def __init__(self, file: BinaryIO, gram: Gram, run: Run, *, lasting: bool = False) -> None:
+        self._file, self._start, self._width = file, file.tell(), gram.shape[1]
+        self._lasting, self._unsynced = lasting, 0
+        run.require(32, "the smallest tile of a Gram matrix")
+        sent = run.executor.task_size(math.prod(gram.shape), _MOST_SENT)
+        _fill(self._store, gram, run, min(sent, tile_size(gram, run.memory)))
+
+    def read(self, rows: np.ndarray, columns: np.ndarray, width: int) -> np.ndarray:
+        """For each pair of a row and a column, the `width` values from there on."""
+        values = np.empty((len(rows), width), "<f8")
+        for row, column, target in zip(rows.tolist(), columns.tolist(), values, strict=True):
+            self._file.seek(self._start + 8 * (row * self._width + column))
+            self._file.readinto(target)  # type: ignore[attr-defined]
+        return values
+
+    def _store(self, top: int, left: int, values: np.ndarray) -> None:
         for number, row in enumerate(np.ascontiguousarray(values, "<f8"), top):
             self._file.seek(self._start + 8 * (number * self._width + left))
             self._file.write(row)
         self._unsynced += values.nbytes
-        if self._unsynced > _MOST_UNSYNCED:
+        if self._lasting and self._unsynced > _MOST_UNSYNCED:
             self._unsynced = 0
             os.fsync(self._file.fileno())
 
 
-def _fill(store: Store, kernel: Kernel, x: Inputs, y: Inputs | None, run: Run) -> None:
-    # Only a kernel built from positive definite ones is known to be symmetric.
-    mirrored = y is None and all(part.is_pds for part in kernel._walk() if not part._parts())
-    rows, columns = _cuts(len(x), len(x if y is None else y), run)
-    places = [
-        (row, column)
-        for row, column in itertools.product(rows, columns)
-        if not mirrored or column.start <= row.start
-    ]
-    tiles = _tiles(kernel, x, y, places, run)
-    with closing(tiles), progress.task("Gram matrix", len(places)) as advance:
-        for row, column in places:
+def _fill(store: Store, gram: Gram, run: Run, values: float) -> None:
+    """Tiles are large and square if possible, since each works out its inputs' features anew."""
+    (height, width), side = gram.shape, max(1, math.isqrt(int(values)))
+    x, y, executor, run = gram.x, gram.y, run.executor, gram.announce(run)
+
+    def cut(size: int, across: int) -> list[range]:
+        count = math.ceil(size / (side * side // min(side, across)))
+        edges = (size * part // count for part in range(count + 1))
+        return list(itertools.starmap(range, itertools.pairwise(edges)))
+
+    @functools.cache  # a block remembers its norms, and goes to a cluster once
+    def block(inputs: Inputs, span: range) -> Inputs:
+        shared: Inputs = executor.share(inputs[span.start : span.stop])
+        return shared
+
+    # A row of tiles starts on the diagonal, which gives its block's norms for nothing.
+    places = itertools.product(cut(height, width), cut(width, height)[::-1])
+    wanted = [(r, c) for r, c in places if not gram.is_symmetric or c.start <= r.start]
+    compute = executor.share(gram.compute)
+    pairs = ((block(x, r), None if y is None and r == c else block(y or x, c)) for r, c in wanted)
+    tiles = executor.map(_tile, ((compute, *pair, run) for pair in pairs))
+    with closing(tiles), progress.task("Gram matrix", len(wanted)) as advance:
+        for row, column in wanted:
             tile = next(tiles)
             _in_strips(store, row.start, column.start, tile)
-            if mirrored and row != column:
+            if gram.is_symmetric and row != column:
                 _in_strips(store, column.start, row.start, tile.T)
             del tile  # before the next is made
             advance(1)
@@ -115,45 +172,6 @@ def _in_strips(store: Store, top: int, left: int, tile: np.ndarray) -> None:
         store(top + low, left, tile[low : low + _STRIP])
 
 
-def _cuts(height: int, width: int, run: Run) -> tuple[list[range], list[range]]:
-    """Tiles are large and square if possible, since each works out its inputs' features anew."""
-    values = run.memory // (8 * _TILES_IN_BUDGET)
-    if run.cluster is not None:
-        values = min(
-            values, _MOST_SENT, height * width // (_TILES_PER_THREAD * run.cluster.threads)
-        )
-    side = max(1, math.isqrt(values))
-
-    def cut(size: int, across: int) -> list[range]:
-        count = math.ceil(size / (side * side // min(side, across)))
-        edges = (size * part // count for part in range(count + 1))
-        return list(itertools.starmap(range, itertools.pairwise(edges)))
-
-    return cut(height, width), cut(width, height)
-
-
-def _tiles(
-    kernel: Kernel, x: Inputs, y: Inputs | None, places: list[tuple[range, range]], run: Run
-) -> Generator[np.ndarray, None, None]:
-    cluster = run.cluster
-
-    @functools.cache  # a block remembers its norms, and goes to the cluster once
-    def block(inputs: Inputs, span: range) -> Inputs:
-        part: Inputs = inputs[span.start : span.stop]
-        return part if cluster is None else cluster.share(Block(part))
-
-    pairs = (
-        (block(x, row), None if y is None and row == column else block(y or x, column))
-        for row, column in places
-    )
-    if cluster is None:
-        return (_tile(kernel, *pair, run) for pair in pairs)
-    for inputs in filter(None, (x, y)):
-        read_whole(kernel, inputs, run)
-    shared = cluster.share(kernel)
-    return cluster.map(_tile, ((shared, *pair, run.on_worker) for pair in pairs))
-
-
-def _tile(kernel: Kernel, x: Inputs, y: Inputs | None, run: Run) -> np.ndarray:
+def _tile(compute: Compute, x: Inputs, y: Inputs | None, run: Run) -> np.ndarray:
     with progress.reporting(None):  # one bar covers all the tiles
-        return kernel._gram(x, y, run)
+        return compute(x, y, run)

@@ -31,7 +31,7 @@ def count_fold_leaks(kernel: Kernel, x: Inputs, folds: Sequence[Split]) -> int:
 
 def _readings(kernel: Kernel) -> list[Preprocessing]:
     parts = (part for part in kernel._walk() if isinstance(part, SequenceKernel))
-    return list(dict.fromkeys(part._preprocessing for part in parts))
+    return list(dict.fromkeys(part._engine.reading for part in parts))
 
 
 def _keys(kernel: Kernel, x: Inputs) -> list[Hashable]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from svm.problems import predicted_codes
+from svm.interface import predicted_codes
 
 from ..inputs.collection import Inputs
 from ..runtime.errors import InputError

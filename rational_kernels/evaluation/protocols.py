@@ -18,7 +18,7 @@ from .metrics import measure, metrics_for
 from .outcome import Outcome, class_names, model_scores
 from .rejection import rejection_curve
 from .splits import Split, make_folds
-from .trials import run_trials
+from .trials import try_all
 from .tuning import Tuning, tune
 
 
@@ -108,7 +108,7 @@ def cross_validate(
     if tuning is None:
         facts |= {"kernel": format_specs(model.kernel), "C": model.C}
         trials = [partial(HeldOut.scores, split=split, C=model.C) for split in splits]
-        parts = list(run_trials(trials, model, [model.kernel], examples, "Cross-validating"))
+        parts = list(try_all(trials, model, [model.kernel], examples, "Cross-validating"))
     else:
         choices = tune(model, examples, tuning, splits)
         facts["tuned"] = [choice.summary() for choice in choices]

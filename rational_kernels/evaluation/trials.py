@@ -1,23 +1,22 @@
-"""Trying each kernel on each split, in this process or on the model's cluster."""
+"""Trying each kernel on each split, by the model's executor."""
 
 import itertools
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any, TypeVar
 
 from sklearn.base import clone
 
-from ..engine.blocks import Block
 from ..kernels.base import Kernel
 from ..runtime import progress
+from ..runtime.executor import LOCAL
 from .examples import Examples
 from .held_out import HeldOut
 
 Result = TypeVar("Result")
 
 
-def run_trials(
+def try_all(
     trials: Sequence[Callable[[HeldOut], Result]],
     model: Any,
     kernels: Sequence[Kernel],
@@ -29,16 +28,13 @@ def run_trials(
     On a cluster each is a task, and a worker fetches the examples once for all of its tasks. But
     where one Gram matrix serves them all, the workers share out its tiles and the trials stay here.
     """
-    cluster, jobs = model._run().cluster, list(itertools.product(range(len(kernels)), trials))
-    results: Iterator[Result]
-    if cluster is None or (
+    executor, jobs = model._run().executor, list(itertools.product(range(len(kernels)), trials))
+    if executor.workers == 1 or (
         len(kernels) == 1 and HeldOut(model, kernels[0], examples).has_one_gram()
     ):
-        results = itertools.starmap(_Bench(model, kernels, examples).trial, jobs)
-    else:
-        alone = clone(model).set_params(client=None, n_jobs=1)
-        bench = cluster.share(_Bench(alone, kernels, replace(examples, x=Block(examples.x))))
-        results = cluster.map(_Bench.trial, ((bench, *job) for job in jobs))
+        executor = LOCAL
+    bench = executor.share(_Bench(model, kernels, examples))
+    results = executor.map(_Bench.trial, ((bench, *job) for job in jobs))
     with progress.task(doing, len(jobs)) as advance:
         for result in results:
             advance(1)
@@ -53,7 +49,8 @@ class _Bench:
         self._last = threading.local()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Bench, (self._model, self._kernels, self._examples)
+        alone = clone(self._model).set_params(client=None, n_jobs=1)  # a worker has its own threads
+        return _Bench, (alone, self._kernels, self._examples)
 
     def trial(self, number: int, function: Callable[[HeldOut], Result]) -> Result:
         last, kernel = self._last, self._kernels[number]

@@ -18,7 +18,7 @@ from .held_out import HeldOut
 from .metrics import metrics_for
 from .outcome import Outcome
 from .splits import Split, make_folds, most_folds
-from .trials import run_trials
+from .trials import try_all
 
 INNER_FOLDS = 3
 _log = logging.getLogger("rational_kernels")
@@ -58,7 +58,7 @@ def tune(model: Any, examples: Examples, tuning: Tuning, splits: Sequence[Split]
         for split in splits
     ]
     best: dict[int, Choice] = {}
-    choices = run_trials(trials, model, tuning.grid.kernels, examples, "Tuning")
+    choices = try_all(trials, model, tuning.grid.kernels, examples, "Tuning")
     for place, choice in enumerate(choices):
         number = place % len(splits)
         if len(splits) == 1:

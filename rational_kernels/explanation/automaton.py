@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from wfst import REAL, Fst, SizeLimitError, compose, union
-from wfst.interface import FIRST_SYMBOL_ID, SymbolTable, gather_ranges, offsets_of
+from wfst import Fst, SizeLimitError, compose, union
+from wfst.interface import FIRST_SYMBOL_ID, Arrays, SymbolTable, gather_ranges, offsets_of
 
 from ..engine.features.space import FeatureSpace
 from ..inputs.alphabets import Alphabet
+from ..inputs.collection import Inputs
 from ..kernels.algebra import Normalized
 from ..kernels.base import Kernel
 from ..kernels.factored import FactoredKernel
@@ -43,10 +44,10 @@ def to_automaton(model: SequenceEstimator, *, label: Any = None) -> Fst:
             "several duels; train it with multi_class='ovr'"
         )
     (side,) = sides_of(model, label)
-    factors = side.sign * kernel._leaf_scales(np.ones((len(leaves), 1)))[:, 0]
+    factors = side.sign * kernel._leaf_scales(np.ones((len(leaves), 1)), Inputs([""]))[:, 0]
     parts = []
     for leaf, table, factor in zip(leaves, feature_weights(model), factors, strict=True):
-        weights = factor * table.values[:, side.problem]
+        weights = factor * table.column(side.problem)
         if leaf.idf:
             weights *= leaf.idf_.at(table.space)
         try:
@@ -118,7 +119,7 @@ def _strands(leaf: FactoredKernel, space: FeatureSpace, weights: np.ndarray) -> 
 
 def _trie(space: FeatureSpace, weights: np.ndarray) -> Fst:
     """A feature's last arc has its weight. All lead to one end, so T's tail is made only once."""
-    parents, end = space._links[0], len(space.depths)
+    parents, end = space.links[0], len(space.depths)
     by_node = np.zeros(end)
     by_node[space.is_feature] = weights
     inner, last = np.unique(parents[1:])[1:], np.flatnonzero(by_node[1:]) + 1
@@ -128,7 +129,7 @@ def _trie(space: FeatureSpace, weights: np.ndarray) -> Fst:
 
 def _reversed_trie(space: FeatureSpace, weights: np.ndarray) -> Fst:
     """The same for the features spelt backwards, built a level at a time."""
-    parents, width = space._links[0], len(space.table.labels)
+    parents, width = space.links[0], len(space.table.labels)
     nodes = np.flatnonzero(space.is_feature)
     of_empty = weights[nodes == 0].sum()
     chosen = (nodes != 0) & (weights != 0)
@@ -157,27 +158,21 @@ def _acceptor(
     sources, labels = np.r_[steps[0], ends[0]], np.r_[steps[2], ends[1]]
     targets = np.r_[steps[1], np.full(len(ends[0]), end)]
     weights = np.r_[np.ones(len(steps[0])), ends[2]]
-    return Fst._from_ids(sources, targets, labels, labels, weights, finals, 0, space.table, REAL)
+    return Arrays(sources, targets, labels, labels, weights, finals, 0, space.table).to_fst()
 
 
 def _in_any_spelling(acceptor: Fst, alphabet: Alphabet) -> Fst:
     """Each arc once for every symbol that the alphabet folds into its label."""
-    synonyms = [written for written, _ in alphabet.synonyms]
-    spellings: list[list[Any]] = [[label] for label in acceptor._table.labels[:FIRST_SYMBOL_ID]]
-    for symbol in acceptor._table.symbols:
+    fst, synonyms = Arrays.of(acceptor), [written for written, _ in alphabet.synonyms]
+    spellings: list[list[Any]] = [[label] for label in fst.table.labels[:FIRST_SYMBOL_ID]]
+    for symbol in fst.table.symbols:
         candidates: list[Any] = [symbol]
         if isinstance(symbol, str):
             candidates += [case for s in (symbol, *synonyms) for case in (s.upper(), s.lower())]
         spellings.append([c for c in dict.fromkeys(candidates) if alphabet.fold(c) == symbol])
     flat = [label for group in spellings for label in group]
     table = SymbolTable(flat[FIRST_SYMBOL_ID:])
-    members, offsets = gather_ranges(offsets_of([*map(len, spellings)]), acceptor._ilabels)
+    members, offsets = gather_ranges(offsets_of([*map(len, spellings)]), fst.ilabels)
     labels = np.array([*map(table.id_of, flat)], np.int32)[members]
-    return acceptor._replace(
-        offsets=offsets[acceptor._offsets],
-        ilabels=labels,
-        olabels=labels,
-        targets=np.repeat(acceptor._targets, np.diff(offsets)),
-        weights=np.repeat(acceptor._weights, np.diff(offsets)),
-        table=table,
-    )
+    sources, targets, _, _, weights = (np.repeat(column, np.diff(offsets)) for column in fst[:5])
+    return Arrays(sources, targets, labels, labels, weights, fst.finals, fst.start, table).to_fst()

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from svm import problems
+from svm.interface import class_scores, predicted_codes
 from wfst import Fst
 
 from ..engine.features.space import FeatureTable
@@ -75,8 +75,8 @@ def _closest_sides(
     """The problem that sets each input's score: in one-vs-one, the class's worst duel."""
     classes = classes_of(model)
     if named is None and isinstance(model, SequenceClassifier) and len(classes) > 2:
-        scores = problems.class_scores(raw, len(classes), model.multi_class_)
-        codes = problems.predicted_codes(scores).tolist()
+        scores = class_scores(raw, len(classes), model.multi_class_)
+        codes = predicted_codes(scores).tolist()
         by_code = {code: sides_of(model, classes[code]) for code in set(codes)}
         choices = [by_code[code] for code in codes]
     else:
@@ -102,7 +102,7 @@ def _leaf_terms(
             "be explained; pass its best paths, from wfst.n_best"
         )
     sharing = Sharing(leaf, table, batch.table, model._run())
-    positions = Positions(list(x), leaf._preprocessing)
+    positions = Positions(list(x), leaf._engine.reading)
     for index, side in enumerate(sides):
         shares, remainder = sharing.share(
             batch.take(np.array([index])), side.problem, x.name(index)

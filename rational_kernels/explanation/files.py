@@ -15,7 +15,7 @@ from wfst import Fst
 from wfst.interface import atomic_path
 
 from ..datasets.output import OUTPUT_FORMATS, open_rows
-from ..runtime.errors import InputError, InputTypeError
+from ..runtime.errors import InputError, InputTypeError, Parameter
 from .page import page
 from .picture import figure
 from .result import Explanation
@@ -73,7 +73,9 @@ def write_named(
         if not 1 <= len(panels) <= MOST_PANELS:
             raise InputError(
                 f"a picture holds 1 to {MOST_PANELS} inputs, got {'more' if panels else 'none'}; "
-                "choose some (--id, --limit), or write an .html file"
+                "choose some (",
+                *(Parameter("ids"), ", ", Parameter("limit", wording="a slice")),
+                "), or write an .html file",
             )
         with atomic_path(path) as scratch:
             figure(panels).savefig(scratch, format=format, dpi=150)

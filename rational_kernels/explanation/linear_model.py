@@ -12,7 +12,7 @@ from ..learning.estimators import SequenceClassifier, SequenceEstimator
 from ..learning.feature_map import FeatureMap
 from ..learning.predictors import FeatureWeights
 from ..runtime.checks import check_int
-from ..runtime.errors import InputError, InputTypeError
+from ..runtime.errors import InputError, InputTypeError, Parameter
 
 
 class Side(NamedTuple):
@@ -44,8 +44,8 @@ def feature_weights(model: SequenceEstimator) -> list[FeatureTable]:
     predictor = model._predictor
     if isinstance(predictor, FeatureWeights):
         return predictor.tables
-    features, support = FeatureMap(model.kernel_), predictor.support
-    return features.combine(support, np.arange(len(support)), predictor.coefficients, model._run())
+    features = FeatureMap(model.kernel_)
+    return features.weights(predictor.support, slice(None), predictor.coefficients, model._run())
 
 
 def sides_of(model: SequenceEstimator, label: Any) -> list[Side]:
@@ -62,7 +62,9 @@ def sides_of(model: SequenceEstimator, label: Any) -> list[Side]:
         label = classes[1]
     if label not in classes:
         listed = ", ".join(f"{name!r:.40}" for name in classes[:12]) + ", ..." * (len(classes) > 12)
-        raise InputError(f"label (--label) must be one of the classes {listed}, got {label!r:.40}")
+        raise InputError(
+            Parameter("label"), f" must be one of the classes {listed}, got {label!r:.40}"
+        )
     code = classes.index(label)
     if model.multi_class_ == "ovr" and len(classes) > 2:
         return [Side(code, 1.0, classes[code], None)]
@@ -91,7 +93,7 @@ def top_features(model: SequenceEstimator, n: int = 20) -> dict[Any, list[tuple[
     for label, sides in groups.items():
         found: list[tuple[str, float]] = []
         for leaf, table in enumerate(tables):
-            weights = np.mean([s.sign * table.values[:, s.problem] for s in sides], axis=0)
+            weights = np.mean([s.sign * table.column(s.problem) for s in sides], axis=0)
             columns = _largest(weights, n)
             names = features.names(leaf, table.space, columns.tolist())
             found += zip(names, weights[columns].tolist(), strict=True)

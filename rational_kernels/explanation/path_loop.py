@@ -1,7 +1,7 @@
 """The forward and backward passes over input ∘ T ∘ (the trie of the model's features).
 
-A token is one way into a state of that product, which also counts the positions credited so far.
-Tokens that meet are merged before they go on, so the cost is polynomial however many paths exist.
+A *path* here is partial: one way into a state of that product, with a count of the positions that
+it has credited. Paths that meet are merged, so the cost is polynomial however many there are.
 """
 
 from typing import Any, NamedTuple
@@ -13,15 +13,15 @@ from wfst.interface import ANY_ID, EPSILON_ID, FIRST_SYMBOL_ID, SAME_ID, jit
 NONE = -1
 UNPROMPTED = -2  # what an arc of T reads if it reads nothing
 
-TOKEN = np.dtype(
+PATH = np.dtype(
     [
         ("parent", np.int32),
         ("place", np.int32),  # the input's arc, if the step from the parent credits it
         ("node", np.int32),  # in the trie
         ("credited", np.int32),
-        ("follower", np.int32),  # the next token in the same states of the input and of T
+        ("follower", np.int32),  # the next path in the same states of the input and of T
         ("rival", np.int32),  # the next of those that is at the same node
-        ("merged", np.int32),  # the token that goes on in its stead, which may be itself
+        ("merged", np.int32),  # the path that goes on in its stead, which may be itself
         ("after_epsilon", np.bool_),  # T may not now move alone, or interleavings would count
         ("step", np.float64),  # the weight of the step from the parent
         ("forward", np.float64),
@@ -31,7 +31,7 @@ TOKEN = np.dtype(
 )
 
 
-class Machine(NamedTuple):
+class Layout(NamedTuple):
     """T, numbered so that unprompted arcs lead upwards, with a loop for the input's ε arcs."""
 
     offsets: np.ndarray
@@ -53,60 +53,53 @@ class Trie(NamedTuple):
 
 
 @jit(_nrt=False)
-def add_tails(machine: Any, graph: Any, labels: np.ndarray, endings: np.ndarray) -> None:
+def add_tails(layout: Any, graph: Any, labels: np.ndarray, endings: np.ndarray) -> None:
     """To endings[input state, state], add the ways to read the rest in an absorbing state."""
-    for state in range(len(machine.absorbing)):
-        if not machine.absorbing[state]:
+    for state in range(len(layout.absorbing)):
+        if not layout.absorbing[state]:
             continue
         for at in range(len(endings) - 1, -1, -1):
             for place in range(graph.offsets[at], graph.offsets[at + 1]):
                 rest = graph.weights[place] * endings[graph.targets[place], state]
-                for arc in range(machine.offsets[state], machine.offsets[state + 1]):
-                    read, label = machine.reads[arc], labels[place]
+                for arc in range(layout.offsets[state], layout.offsets[state + 1]):
+                    read, label = layout.reads[arc], labels[place]
                     if read == label or (read == ANY_ID and label >= FIRST_SYMBOL_ID):
-                        endings[at, state] += machine.weights[arc] * rest
+                        endings[at, state] += layout.weights[arc] * rest
 
 
 @jit(_nrt=False)
 def forward(
-    machine: Any,
-    trie: Any,
-    graph: Any,
-    labels: np.ndarray,
-    endings: np.ndarray,
-    heads: np.ndarray,
-    slots: np.ndarray,
-    tokens: np.ndarray,
-    used: int,
+    layout: Any, trie: Any, arcs: Any, endings: np.ndarray, lists: Any, paths: np.ndarray, used: int
 ) -> int:
-    """Follow the first `used` tokens, which hang from heads[input state, state].
+    """Follow the first `used` paths, which hang from heads[input state, state].
 
-    Returns how many tokens there are then, or NONE if they do not fit. `slots`, one for each node,
+    Returns how many paths there are then, or NONE if they do not fit. `slots`, one for each node,
     are all NONE before and after.
     """
+    (graph, labels), (heads, slots) = arcs, lists
     for at in range(heads.shape[0]):
         for state in range(heads.shape[1]):
             waiting, kept = heads[at, state], NONE
             while waiting != NONE:
-                token = tokens[waiting]
-                index, waiting, twin = waiting, token.follower, slots[token.node]
+                path = paths[waiting]
+                index, waiting, twin = waiting, path.follower, slots[path.node]
                 while twin != NONE and (
-                    tokens[twin].credited != token.credited
-                    or tokens[twin].after_epsilon != token.after_epsilon
+                    paths[twin].credited != path.credited
+                    or paths[twin].after_epsilon != path.after_epsilon
                 ):
-                    twin = tokens[twin].rival
+                    twin = paths[twin].rival
                 if twin == NONE:
-                    token.merged, token.backward = index, endings[at, state]
-                    token.rival, slots[token.node] = slots[token.node], index
-                    token.follower, kept = kept, index
+                    path.merged, path.backward = index, endings[at, state]
+                    path.rival, slots[path.node] = slots[path.node], index
+                    path.follower, kept = kept, index
                 else:
-                    token.merged, token.backward = twin, 0.0
-                    tokens[twin].forward += token.forward
+                    path.merged, path.backward = twin, 0.0
+                    paths[twin].forward += path.forward
             index = kept
             while index != NONE:
-                slots[tokens[index].node] = NONE
-                index = tokens[index].follower
-            if kept == NONE or machine.absorbing[state]:
+                slots[paths[index].node] = NONE
+                index = paths[index].follower
+            if kept == NONE or layout.absorbing[state]:
                 continue
 
             # The place before the input's first arc stands for staying where it is.
@@ -114,18 +107,18 @@ def forward(
                 label, onward, mass = UNPROMPTED, at, 1.0
                 if place >= graph.offsets[at]:
                     label, onward, mass = labels[place], graph.targets[place], graph.weights[place]
-                copy = machine.copies[label] if label >= FIRST_SYMBOL_ID else NONE
-                for arc in range(machine.offsets[state], machine.offsets[state + 1]):
-                    read, target = machine.reads[arc], machine.targets[arc]
+                copy = layout.copies[label] if label >= FIRST_SYMBOL_ID else NONE
+                for arc in range(layout.offsets[state], layout.offsets[state + 1]):
+                    read, target = layout.reads[arc], layout.targets[arc]
                     if read != label and (read != ANY_ID or label < FIRST_SYMBOL_ID):
                         continue
-                    written = copy if machine.writes[arc] == SAME_ID else machine.writes[arc]
-                    credit = machine.credits[arc] or written == copy
+                    written = copy if layout.writes[arc] == SAME_ID else layout.writes[arc]
+                    credit = layout.credits[arc] or written == copy
                     index = NONE if written == NONE else kept
                     while index != NONE:
-                        token = tokens[index]
-                        parent, index, node = index, token.follower, token.node
-                        if label == UNPROMPTED and token.after_epsilon:
+                        path = paths[index]
+                        parent, index, node = index, path.follower, path.node
+                        if label == UNPROMPTED and path.after_epsilon:
                             continue
                         if written != EPSILON_ID:
                             node, end = trie.first_children[node], trie.first_children[node + 1]
@@ -136,29 +129,29 @@ def forward(
                                 size -= half
                             if size == 0 or trie.labels[node] != written:
                                 continue
-                        if used == len(tokens):
+                        if used == len(paths):
                             return NONE
-                        new = tokens[used]
+                        new = paths[used]
                         new.parent, new.place, new.node = parent, place if credit else NONE, node
-                        new.credited = token.credited + credit
+                        new.credited = path.credited + credit
                         new.after_epsilon = label == EPSILON_ID
-                        new.step = mass * machine.weights[arc]
-                        new.forward = token.forward * new.step
+                        new.step = mass * layout.weights[arc]
+                        new.forward = path.forward * new.step
                         new.follower, heads[onward, target] = heads[onward, target], used
                         used += 1
     return used
 
 
 @jit(_nrt=False)
-def backward(tokens: np.ndarray, shares: np.ndarray) -> None:
+def backward(paths: np.ndarray, shares: np.ndarray) -> None:
     """Add to each arc of the input the weight of the paths that credit it.
 
-    A token's children come after all that merge with it, so one sweep from the end will do.
+    A path's children come after all that merge with it, so one sweep from the end will do.
     """
-    for index in range(len(tokens) - 1, -1, -1):
-        token = tokens[index]
-        if token.parent != NONE:
-            parent, flow = tokens[token.parent], token.step * tokens[token.merged].backward
+    for index in range(len(paths) - 1, -1, -1):
+        path = paths[index]
+        if path.parent != NONE:
+            parent, flow = paths[path.parent], path.step * paths[path.merged].backward
             parent.backward += flow
-            if token.place != NONE:
-                shares[token.place] += parent.forward * flow
+            if path.place != NONE:
+                shares[path.place] += parent.forward * flow

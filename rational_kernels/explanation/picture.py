@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..plots import _axes, _text
+from ..runtime.errors import import_extra
+from ..runtime.figures import new_axes, short_label
 from .result import Explanation
 from .wording import LOWERS, RAISES, summary, symbol_name
 
@@ -24,9 +25,7 @@ _PANEL_HEIGHT = 2.2
 
 def plot(explanation: Explanation, ax: Axes | None) -> Axes:
     if ax is None:
-        ax = _axes(None)
-        whole: Any = ax.figure
-        whole.set_size_inches(_width([explanation]), _PANEL_HEIGHT)
+        ax = new_axes(_width([explanation]), _PANEL_HEIGHT)
     names = [symbol_name(symbol) for symbol in explanation.symbols]
     values, places = explanation.contributions, np.arange(1, len(names) + 1)
     is_logo = explanation.spans is not None and _is_residues(names)
@@ -40,7 +39,9 @@ def plot(explanation: Explanation, ax: Axes | None) -> Axes:
         ax.bar(places, values, color=[_colour(value) for value in values])
     if not is_logo and len(names) <= _MOST_NAMED:
         upright = all(len(name) == 1 for name in names)
-        ax.set_xticks(places, map(_text, names), rotation=0 if upright else 60, parse_math=False)
+        ax.set_xticks(
+            places, map(short_label, names), rotation=0 if upright else 60, parse_math=False
+        )
     else:
         ax.set_xlabel("position")
         ax.locator_params(axis="x", integer=True)
@@ -56,20 +57,15 @@ def plot(explanation: Explanation, ax: Axes | None) -> Axes:
 
 def figure(named: Sequence[tuple[Any, Explanation]]) -> Figure:
     """A panel for each input, made without pyplot so that it needs no display."""
-    try:
-        from matplotlib.figure import Figure
-    except ModuleNotFoundError:
-        raise ModuleNotFoundError(
-            "pictures need matplotlib: pip install matplotlib, or write an .html file"
-        ) from None
-
+    advice = "pictures need matplotlib: pip install matplotlib, or write an .html file"
+    figures = import_extra("matplotlib.figure", advice)
     size = _width([explanation for _, explanation in named]), _PANEL_HEIGHT * len(named)
-    panels = Figure(figsize=size, layout="constrained")
+    panels: Figure = figures.Figure(figsize=size, layout="constrained")
     for ax, (name, explanation) in zip(
         panels.subplots(len(named), squeeze=False)[:, 0], named, strict=True
     ):
         plot(explanation, ax)
-        title = f"{_text(name)}: {summary(explanation)}"
+        title = f"{short_label(name)}: {summary(explanation)}"
         ax.set_title(title, loc="left", size=10, parse_math=False)
     return panels
 

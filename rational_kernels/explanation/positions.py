@@ -8,9 +8,15 @@ from typing import Any
 import numpy as np
 
 from wfst import Fst
-from wfst.interface import FIRST_SYMBOL_ID, Batch, SymbolTable, offsets_of
+from wfst.interface import (
+    FIRST_SYMBOL_ID,
+    Arrays,
+    Batch,
+    SymbolTable,
+    offsets_of,
+    with_both_strands,
+)
 
-from ..inputs.alphabets import with_both_strands
 from ..inputs.collection import Inputs
 from ..inputs.preprocessing import Preprocessing
 from ..inputs.tokenize import token_pattern
@@ -47,7 +53,7 @@ class Positions:
             Preprocessing("whitespace", False, None, False).encode(Inputs(numbered)).batch
         )
         if reading.both_strands and reading.alphabet is not None:
-            batch = with_both_strands(batch, reading.alphabet)
+            batch = with_both_strands(batch, reading.alphabet.complement)
         self._batch = batch.with_graph()
         self._numbers = np.array([0] * FIRST_SYMBOL_ID + list(batch.table.symbols), np.int64)
 
@@ -76,4 +82,4 @@ def _sums(places: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
 def _numbered(lattice: Fst) -> Fst:
     labels = FIRST_SYMBOL_ID + np.arange(lattice.num_arcs, dtype=np.int32)
     table = SymbolTable(range(lattice.num_arcs))
-    return lattice._replace(ilabels=labels, olabels=labels, table=table)
+    return Arrays.of(lattice)._replace(ilabels=labels, olabels=labels, table=table).to_fst()

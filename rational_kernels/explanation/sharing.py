@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 import weakref
 
 import numpy as np
 
-from wfst import Fst
 from wfst.interface import (
     ANY_ID,
     EPSILON_ID,
@@ -19,15 +19,16 @@ from wfst.interface import (
     topological_order,
 )
 
-from ..engine.features.layout import analyse
+from ..engine.analysis import Analysis, analyse
 from ..engine.features.space import FeatureSpace, FeatureTable
-from ..kernels.factored import RESCALINGS, FactoredKernel
+from ..engine.job import RESCALINGS
+from ..kernels.factored import FactoredKernel
 from ..runtime.run import Run
 from . import path_loop as loop
 from .credit import credited_arcs
 from .path_loop import NONE, UNPROMPTED
 
-_FIRST_TOKENS = 2**18
+_FIRST_PATHS = 2**18
 _BYTES_PER_STATE_PAIR = 12
 _tries: weakref.WeakKeyDictionary[FeatureSpace, loop.Trie] = weakref.WeakKeyDictionary()
 
@@ -38,93 +39,104 @@ class Sharing:
     def __init__(
         self, leaf: FactoredKernel, weights: FeatureTable, symbols: SymbolTable, run: Run
     ) -> None:
-        self._weights, self._run = weights.values, run
+        self._leaf, self._weights, self._run = leaf, weights, run
+        self._column = functools.lru_cache(maxsize=4)(weights.column)
         self._rescale = None if leaf.rescale is None else RESCALINGS[leaf.rescale]
         self._idf = leaf.idf_.at(weights.space) if leaf.idf else None
-        self._machine, self._finals, self._start = _lay_out(leaf, symbols, weights.space.table)
+        self._layout, self._finals, self._start = _lay_out(leaf, symbols, weights.space.table)
         self._trie = _trie(weights.space)
         self._slots = np.full(len(self._trie.labels), NONE, np.int32)
-        self._tokens = np.empty(_FIRST_TOKENS, loop.TOKEN)
+        self._paths = np.empty(_FIRST_PATHS, loop.PATH)
 
     def share(self, one: Batch, problem: int, name: str) -> tuple[np.ndarray, float]:
         """For a batch of one input with its graph: each arc's share, and what no arc is owed."""
         shares = np.zeros(len(one.labels))
         if not len(self._finals):
             return shares, 0.0
-        tokens = self._forward(one, name)
-        ends = np.flatnonzero(tokens["backward"] != 0)
-        columns = self._trie.columns[tokens["node"][ends]]
-        endings = tokens["backward"][ends]
-        tokens["backward"][ends] = 0.0
+        paths = self._forward(one, name)
+        ends = np.flatnonzero(paths["backward"] != 0)
+        columns = self._trie.columns[paths["node"][ends]]
+        endings = paths["backward"][ends]
+        paths["backward"][ends] = 0.0
         ends, endings, columns = (array[columns != NONE] for array in (ends, endings, columns))
 
         # What a unit of a path's weight adds to the score.
-        gains, masses = self._weights[columns, problem], tokens["forward"][ends] * endings
+        gains, masses = self._column(problem)[columns], paths["forward"][ends] * endings
         if self._idf is not None:
             gains *= self._idf[columns]
         if self._rescale is not None:
+            assert one.graph is not None
+            signed = (self._layout.weights, self._finals, one.graph.weights, one.graph.finals)
+            if min(weights.min(initial=0) for weights in signed) < 0:
+                gains *= np.isin(columns, self._features(one))  # a sum that cancels is no feature
             features = np.unique(columns, return_inverse=True)[1]
             counts = np.bincount(features, masses)[features]
             gains *= self._rescale(counts) / np.where(counts == 0, 1.0, counts)
-        credited = tokens["credited"][ends]
-        tokens["backward"][ends] = endings * gains / np.maximum(credited, 1)
-        loop.backward(tokens, shares)
+        credited = paths["credited"][ends]
+        paths["backward"][ends] = endings * gains / np.maximum(credited, 1)
+        loop.backward(paths, shares)
         return shares, float((masses * gains)[credited == 0].sum())
+
+    def _features(self, one: Batch) -> np.ndarray:
+        """The model's columns for the features that the engine finds in the input."""
+        return np.concatenate(
+            [self._weights.space.locate(b.space) for b in self._leaf._columns(one)]
+        )
 
     def _forward(self, one: Batch, name: str) -> np.ndarray:
         assert one.graph is not None
         what, remedy = f"explaining {name}", "explain it in parts"
         self._run.require(_BYTES_PER_STATE_PAIR * one.num_states * len(self._finals), what, remedy)
         endings = np.outer(one.graph.finals, self._finals)
-        loop.add_tails(self._machine, one.graph, one.labels, endings)
+        loop.add_tails(self._layout, one.graph, one.labels, endings)
         pieces = len(one.scales)
         while True:
-            seeds = self._tokens[:pieces]
+            seeds = self._paths[:pieces]
             seeds[:] = 0
             seeds["parent"], seeds["follower"], seeds["forward"] = NONE, NONE, one.scales
             heads = np.full(endings.shape, NONE, np.int32)
             heads[one.bounds[:-1], self._start] = np.arange(pieces)
-            given = self._machine, self._trie, one.graph, one.labels, endings, heads, self._slots
-            used = loop.forward(*given, self._tokens, pieces)
+            given = self._layout, self._trie, (one.graph, one.labels), endings, (heads, self._slots)
+            used = loop.forward(*given, self._paths, pieces)
             if used != NONE:
-                return self._tokens[:used]
-            self._run.require(2 * self._tokens.nbytes, what, remedy)
-            self._tokens = np.empty(2 * len(self._tokens), loop.TOKEN)
+                return self._paths[:used]
+            self._run.require(2 * self._paths.nbytes, what, remedy)
+            self._paths = np.empty(2 * len(self._paths), loop.PATH)
 
 
 def _lay_out(
     leaf: FactoredKernel, inputs: SymbolTable, outputs: SymbolTable
-) -> tuple[loop.Machine, np.ndarray, int]:
+) -> tuple[loop.Layout, np.ndarray, int]:
     """The leaf's T as the loops read it, with its final weights and its start."""
     analysis = analyse(leaf._machine)
-    fst, count = analysis.machine, analysis.machine.num_states
-    order = _unprompted_order(fst)
+    fst, count = analysis.arrays, analysis.machine.num_states
+    order = _unprompted_order(analysis)
     rank = np.argsort(order)
-    reads = id_map(fst._table.symbols, inputs)[fst._ilabels]
-    reads[fst._ilabels == EPSILON_ID], reads[fst._ilabels == SAME_ID] = UNPROMPTED, ANY_ID
+    reads = id_map(fst.table.symbols, inputs)[fst.ilabels]
+    reads[fst.ilabels == EPSILON_ID], reads[fst.ilabels == SAME_ID] = UNPROMPTED, ANY_ID
     letters = leaf._alphabet.letters if leaf._alphabet else ()
-    sources = np.r_[rank[fst._sources()], :count]
+    sources = np.r_[rank[fst.sources], :count]
     arcs = np.argsort(sources, kind="stable")
     epsilons = np.full(count, EPSILON_ID, np.int32)
-    machine = loop.Machine(
+    layout = loop.Layout(
         offsets_of(np.bincount(sources, minlength=count)),
         np.r_[reads, epsilons][arcs],
-        np.r_[id_map(fst._table.symbols, outputs)[fst._olabels], epsilons][arcs],
-        np.r_[rank[fst._targets], :count][arcs],
-        np.r_[fst._weights, np.ones(count)][arcs],
-        np.r_[credited_arcs(fst, letters), np.zeros(count, bool)][arcs],
+        np.r_[id_map(fst.table.symbols, outputs)[fst.olabels], epsilons][arcs],
+        np.r_[rank[fst.targets], :count][arcs],
+        np.r_[fst.weights, np.ones(count)][arcs],
+        np.r_[credited_arcs(analysis.machine, letters), np.zeros(count, bool)][arcs],
         analysis.absorbing[order],
         id_map(inputs.symbols, outputs),
     )
-    return machine, fst._finals[order], int(rank[fst._start]) if count else NONE
+    return layout, fst.finals[order], int(rank[fst.start]) if count else NONE
 
 
-def _unprompted_order(fst: Fst) -> np.ndarray:
+def _unprompted_order(analysis: Analysis) -> np.ndarray:
     """The states, in an order that every arc that reads nothing follows."""
-    unprompted = fst._ilabels == EPSILON_ID
+    unprompted = analysis.arrays.ilabels == EPSILON_ID
     if not unprompted.any():
-        return np.arange(fst.num_states)
-    order = topological_order(keep_arcs(fst, unprompted))
+        return np.arange(analysis.machine.num_states)
+    order = topological_order(keep_arcs(analysis.machine, unprompted))
     assert order is not None  # `analyse` refuses such a cycle
     return order
 
@@ -132,7 +144,7 @@ def _unprompted_order(fst: Fst) -> np.ndarray:
 def _trie(space: FeatureSpace) -> loop.Trie:
     if space not in _tries:
         order = np.argsort(space.depths, kind="stable")
-        children = np.bincount(space._links[0][1:], minlength=len(order))[order]
-        arrays = 1 + offsets_of(children), space.labels[order], space._columns[order]
+        children = np.bincount(space.links[0][1:], minlength=len(order))[order]
+        arrays = 1 + offsets_of(children), space.labels[order], space.columns[order]
         _tries[space] = loop.Trie(*(array.astype(np.int32) for array in arrays))
     return _tries[space]

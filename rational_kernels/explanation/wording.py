@@ -87,16 +87,16 @@ def intensities(explanation: Explanation) -> np.ndarray:
 
 
 def stretches(explanation: Explanation, count: int = 3) -> list[Stretch]:
-    """The runs of strong contributions of one sign that add up to most. Arcs stand alone."""
+    """The stretches of strong contributions of one sign that add up to most. Arcs stand alone."""
     levels = intensities(explanation)
     signs = np.sign(levels) * (np.abs(levels) >= _STRONG)
     cuts = np.flatnonzero((signs[1:] != signs[:-1]) | isinstance(explanation.input, Fst)) + 1
-    runs = [
+    found = [
         Stretch(start, end, float(explanation.contributions[start:end].sum()))
         for start, end in itertools.pairwise([0, *cuts.tolist(), len(signs)])
         if signs[start:end].any()
     ]
-    return sorted(runs, key=lambda run: -abs(run.total))[:count]
+    return sorted(found, key=lambda stretch: -abs(stretch.total))[:count]
 
 
 def strongest(explanation: Explanation) -> str:

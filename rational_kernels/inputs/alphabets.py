@@ -1,14 +1,14 @@
 """Declared alphabets: their letters, case folding, unknown letters and the second strand."""
 
-import math
 import warnings
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from wfst.interface import FIRST_SYMBOL_ID, Batch, Symbol, reversed_batch
+from wfst.interface import FIRST_SYMBOL_ID, Batch, Symbol
 
+from ..runtime.checks import refusal
 from ..runtime.errors import InputError
 from .collection import Inputs
 
@@ -49,7 +49,7 @@ def resolve_alphabet(alphabet: Any) -> Alphabet:
     letters = tuple(alphabet) if isinstance(alphabet, str | list | tuple) else ()
     if not letters or not all(isinstance(letter, str) for letter in letters):
         expected = "'dna', 'rna', 'protein', or a string or list of letters"
-        raise InputError(f"alphabet must be {expected}, got {alphabet!r}")
+        raise refusal("alphabet", f"be {expected}", alphabet)
     if len(set(letters)) < len(letters):
         raise InputError(f"alphabet {alphabet!r} is no known name, and repeats a letter")
     return Alphabet(f"{alphabet!r:.40}", letters)
@@ -57,16 +57,15 @@ def resolve_alphabet(alphabet: Any) -> Alphabet:
 
 def report_unknown_letters(batch: Batch, alphabet: Alphabet, inputs: Inputs) -> None:
     """Warn once of letters outside the alphabet, or refuse inputs of another kind altogether."""
-    unknown = [s for s in batch.table.symbols if s not in alphabet.letters]
-    if not unknown:
+    known = (*batch.table.labels[:FIRST_SYMBOL_ID], *alphabet.letters)
+    is_unknown = np.array([label not in known for label in batch.table.labels])
+    if not is_unknown.any() or not (is_stray := is_unknown[batch.labels]).any():
         return
-    counts = np.bincount(batch.labels, minlength=FIRST_SYMBOL_ID + len(batch.table.symbols))
-    found = {s: int(counts[i]) for s in unknown if counts[i := batch.table.id_of(s)]}
-    if not found:
-        return
-    total, strays = int(counts[FIRST_SYMBOL_ID:].sum()), sum(found.values())
+    ids, counts = np.unique(batch.labels[is_stray], return_counts=True)
+    found = {batch.table.labels[i]: int(count) for i, count in zip(ids, counts, strict=True)}
+    total, strays = np.count_nonzero(batch.labels >= FIRST_SYMBOL_ID), sum(found.values())
     listed = ", ".join(map(repr, sorted(found, key=lambda s: -found[s])[:8]))
-    first = np.isin(batch.labels, [batch.table.id_of(s) for s in found]).argmax()
+    first = is_stray.argmax()
     starts = batch.input_bounds if batch.graph is None else batch.graph.offsets[batch.input_bounds]
     where = inputs.name(int(np.searchsorted(starts, first, side="right")) - 1)
     summary = (
@@ -81,14 +80,3 @@ def report_unknown_letters(batch: Batch, alphabet: Alphabet, inputs: Inputs) -> 
             "what they are: 'dna', 'rna', 'protein' or their letters"
         )
     warnings.warn(f"{summary}; they can be skipped, but never match", stacklevel=2)
-
-
-def with_both_strands(batch: Batch, alphabet: Alphabet) -> Batch:
-    """The map x -> (x + reverse complement of x) / √2."""
-    other = reversed_batch(batch)
-    other = other.renamed([alphabet.complement(s) for s in other.table.symbols])
-    count = len(batch)
-    paired = Batch.concatenate([batch, other]).take(np.arange(2 * count).reshape(2, -1).T.ravel())
-    return replace(
-        paired, scales=paired.scales * math.sqrt(0.5), first_pieces=paired.first_pieces[::2].copy()
-    )

@@ -5,17 +5,17 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from wfst import Fst
-from wfst.interface import Batch, batch_of
+from wfst import Fst, Mark
+from wfst.interface import Batch, batch_of, with_both_strands
 
 from ..runtime.errors import InputError, InputTypeError, Message, Parameter
-from .alphabets import Alphabet, report_unknown_letters, with_both_strands
-from .collection import Inputs
-from .tokenize import character_chains, is_token_type, split, token_chains
+from .alphabets import Alphabet, report_unknown_letters
+from .collection import Encoded, Inputs
+from .tokenize import character_chains, split, token_chains
 
 SPLIT_INTO_WORDS = Parameter(
     "tokens", "whitespace", "give the kernel tokens='whitespace' or tokens='words'"
@@ -34,14 +34,6 @@ _CLASHES = {
 }
 
 
-class Encoded(NamedTuple):
-    batch: Batch
-    kinds: frozenset[str]  # those that `check_comparable` knows
-
-    def take(self, indices: np.ndarray) -> Encoded:
-        return Encoded(self.batch.take(indices), self.kinds)
-
-
 @dataclass(frozen=True)
 class Preprocessing:
     tokens: str
@@ -50,12 +42,16 @@ class Preprocessing:
     both_strands: bool
 
     def encode(self, inputs: Inputs) -> Encoded:
-        """The inputs as a batch. Kernels with equal preprocessing share the work."""
-        encoded: Encoded = inputs.per_input(self, self._encode)
-        return encoded
+        """The inputs as a batch. Subsets, and kernels with equal preprocessing, share the work."""
+        self.encode_whole(inputs)
+        return inputs.encoded(self)
 
-    def kinds(self, inputs: Inputs) -> frozenset[str]:
-        return inputs.root.cached(self, self._encode).kinds
+    def encode_whole(self, inputs: Inputs) -> frozenset[str]:
+        """Encode the collection that `inputs` are part of, and give its kinds of symbol."""
+        root = inputs.root
+        if self not in root.encodings:
+            root.encodings[self] = self._encode(root)
+        return root.encodings[self].kinds
 
     def _encode(self, inputs: Inputs) -> Encoded:
         batch, kinds = self._tokenize(inputs)
@@ -71,7 +67,7 @@ class Preprocessing:
             batch = _renamed(batch, [self.alphabet.fold(s) for s in batch.table.symbols])
             report_unknown_letters(batch, self.alphabet, inputs)
             if self.both_strands and len(batch):
-                batch = with_both_strands(batch, self.alphabet)
+                batch = with_both_strands(batch, self.alphabet.complement)
         return Encoded(batch, frozenset(kinds))
 
     def _tokenize(self, inputs: Inputs) -> tuple[Batch, set[str]]:
@@ -80,19 +76,11 @@ class Preprocessing:
             items = [x.lower() if isinstance(x, str) else x for x in items]
         if self.tokens == "chars" and all(isinstance(x, str) for x in items):
             return character_chains(items), {"characters"} if items else set()
-        kinds = set()
-        sequences, acceptors = {}, {}
-        for index, item in enumerate(items):
-            if isinstance(item, str) and self.tokens == "chars":
-                kinds.add("characters")
-                sequences[index] = list(item)
-            elif isinstance(item, str):
-                sequences[index] = split(item, self.tokens)
-            elif isinstance(item, Fst):
-                acceptors[index] = item
-            else:
-                sequences[index] = _token_sequence(item, inputs, index)
-        chains = _chains(sequences, inputs)
+        acceptors = {index: x for index, x in enumerate(items) if isinstance(x, Fst)}
+        sequences = [index for index in range(len(items)) if index not in acceptors]
+        chains = token_chains(self._tokens(items[index], inputs, index) for index in sequences)
+        by_character = self.tokens == "chars" and any(isinstance(x, str) for x in items)
+        kinds = {"characters"} if by_character else set()
         if self.tokens == "chars" and _has_words(chains):
             kinds.add("word tokens")
         if not acceptors:
@@ -105,6 +93,22 @@ class Preprocessing:
         order = np.argsort([*sequences, *acceptors])
         return Batch.concatenate([chains, lattices]).take(order), kinds
 
+    def _tokens(self, item: Any, inputs: Inputs, index: int) -> Sequence[Any]:
+        if isinstance(item, str):
+            return item if self.tokens == "chars" else split(item, self.tokens)
+        if isinstance(item, np.ndarray) and item.ndim == 1:
+            item = item.tolist()
+        if isinstance(item, bytes | bytearray):
+            fault = f"is bytes ({item!r:.40}); decode it to text first"
+        elif not isinstance(item, Sequence):
+            fault = f"is {item!r:.40}; expected a string, a list of tokens or an acceptor"
+        elif all(map(_is_token_type, set(map(type, item)))):
+            return item
+        else:
+            wrong = next(token for token in item if not _is_token_type(type(token)))
+            fault = f"holds the token {wrong!r:.40}; expected strings or integers"
+        raise InputTypeError(f"{inputs.name(index)} {fault}")
+
 
 def check_comparable(kinds: Iterable[str]) -> None:
     present = set(kinds)
@@ -112,8 +116,27 @@ def check_comparable(kinds: Iterable[str]) -> None:
         if present.issuperset(clash):
             raise InputError(message)
     if present.issuperset(("characters", "word tokens")):  # some tokens may be single characters
-        clash = "text split into characters meets lists of longer tokens, which it can never match"
-        warnings.warn(Message(f"{clash}; ", SPLIT_INTO_WORDS), stacklevel=2)
+        cause = "text split into characters meets lists of longer tokens, which it can never match"
+        warnings.warn(Message(f"{cause}; ", SPLIT_INTO_WORDS), stacklevel=2)
+
+
+def check_reads(read: Sequence[Any], kinds: frozenset[str]) -> None:
+    """Refuse a transducer that reads labels of a kind that the inputs cannot hold."""
+    if "named symbols" in kinds and any(isinstance(s, int) for s in read):
+        raise InputError(
+            "the transducer reads numbered symbols but the inputs have named ones; read it with "
+            "its symbol table"
+        )
+    if "numbered symbols" in kinds and any(isinstance(s, str) for s in read):
+        raise InputError(
+            "the transducer reads named symbols but the inputs have numbered ones; read them with "
+            "their symbol table"
+        )
+    if "characters" in kinds and (words := [s for s in read if isinstance(s, str) and len(s) > 1]):
+        raise InputError(
+            f"the transducer reads the word {min(words)!r} but the text is split into characters; "
+            "give the kernel tokens='words' or tokens='whitespace'"
+        )
 
 
 def _has_words(batch: Batch) -> bool:
@@ -124,42 +147,17 @@ def _renamed(batch: Batch, symbols: list[Any]) -> Batch:
     return batch if tuple(symbols) == batch.table.symbols else batch.renamed(symbols)
 
 
-def _token_sequence(item: Any, inputs: Inputs, index: int) -> Any:
-    if isinstance(item, bytes | bytearray):
-        raise InputTypeError(
-            f"{inputs.name(index)} is bytes ({item!r:.40}); decode it to text first"
-        )
-    if isinstance(item, np.ndarray) and item.ndim == 1:
-        return item.tolist()
-    if not isinstance(item, Sequence):
-        raise InputTypeError(
-            f"{inputs.name(index)} is {item!r:.40}; expected a string, a list of tokens or an "
-            "acceptor"
-        )
-    return item
-
-
-def _chains(sequences: dict[int, Any], inputs: Inputs) -> Batch:
-    try:
-        return token_chains(list(sequences.values()))
-    except TypeError:
-        for index, sequence in sequences.items():
-            for token in sequence:
-                if not is_token_type(type(token)):
-                    raise InputTypeError(
-                        f"{inputs.name(index)} holds the token {token!r:.40}; expected strings or "
-                        "integers"
-                    ) from None
-        raise
+def _is_token_type(kind: type) -> bool:
+    return issubclass(kind, str | int | np.integer | Mark) and kind is not bool
 
 
 def _lattices(acceptors: dict[int, Fst], inputs: Inputs) -> Batch:
     try:
         return batch_of(list(acceptors.values()))
-    except ValueError:
+    except InputError:
         for index, acceptor in acceptors.items():
             try:
                 batch_of([acceptor])
-            except ValueError as error:
+            except InputError as error:
                 raise type(error)(f"{inputs.name(index)} cannot be used: {error}") from None
         raise

@@ -5,15 +5,13 @@ import itertools
 import re
 import sys
 import unicodedata
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
-from wfst import Mark
 from wfst.interface import END_ID, FIRST_SYMBOL_ID, Batch, SymbolTable, offsets_of, sorted_symbols
-
-from ..runtime.errors import InputTypeError
 
 TOKENISATIONS = ("chars", "words", "whitespace")
 _END = object()
@@ -58,20 +56,12 @@ def character_chains(texts: Sequence[str]) -> Batch:
     return Batch.from_chains(SymbolTable(map(chr, used.tolist())), labels, lengths)
 
 
-def token_chains(sequences: Sequence[Sequence[Any]]) -> Batch:
-    """Raises TypeError for a token that is not a symbol."""
-    lengths = np.fromiter(map(len, sequences), np.int64, len(sequences))
-    flat = list(itertools.chain.from_iterable(part for s in sequences for part in (s, (_END,))))
-    if not all(map(is_token_type, set(map(type, flat)) - {object})):
-        raise InputTypeError("a token is not a symbol")
-    plain: dict[Any, Any] = {
-        t: t.item() if isinstance(t, np.generic) else t for t in set(flat) - {_END}
-    }
-    table = SymbolTable(sorted_symbols(plain.values()))
-    ids = {_END: END_ID} | {token: table.id_of(symbol) for token, symbol in plain.items()}
-    labels = np.fromiter(map(ids.__getitem__, flat), np.int32, len(flat))
-    return Batch.from_chains(table, labels, lengths)
-
-
-def is_token_type(kind: type) -> bool:
-    return issubclass(kind, str | int | np.integer | Mark) and kind is not bool
+def token_chains(sequences: Iterable[Sequence[Any]]) -> Batch:
+    """Each sequence is numbered as it comes, so the words of a corpus are never all held."""
+    numbers: dict[Any, int] = defaultdict(itertools.count(1).__next__, {_END: 0})
+    flat = itertools.chain.from_iterable(part for s in sequences for part in (s, (_END,)))
+    met = np.fromiter(map(numbers.__getitem__, flat), np.int32)
+    symbols = [t.item() if isinstance(t, np.generic) else t for t in list(numbers)[1:]]
+    table = SymbolTable(sorted_symbols(symbols))
+    ids = np.array([END_ID, *map(table.id_of, symbols)], np.int32)
+    return Batch.from_chains(table, ids[met], np.diff(np.flatnonzero(met == 0), prepend=-1) - 1)

@@ -16,12 +16,14 @@ from wfst.interface import jit
 
 from ..inputs.collection import Inputs
 from ..runtime.checks import check_number
-from ..runtime.errors import InputError, InputTypeError
+from ..runtime.errors import InputError, InputTypeError, Parameter
 from ..runtime.run import Run
 from .base import Kernel
 from .factored import FactoredKernel
 
 _ROWS_PER_TASK = 256
+_LEAST_NORM = 1e-300  # a smaller K(x, x) has lost digits
+_SUSPECT = 1e-60  # in a part whose powers or products come to 0
 
 
 def check_kernel(name: str, value: Any) -> None:
@@ -109,10 +111,10 @@ class Sum(Combination):
         for (name, kernel), weight in zip(self.kernels, self._weights, strict=True):
             if not (
                 isinstance(kernel, Sum)
-                or (isinstance(kernel, FactoredKernel) and kernel._is_rational)
+                or (isinstance(kernel, FactoredKernel) and kernel._engine.formula.is_rational)
             ):
                 raise AttributeError(f"the term {name!r} is not a raw T∘T⁻¹, so the sum has no T")
-            readings |= {leaf._preprocessing for _, leaf in kernel._leaves() or ()}
+            readings |= {leaf._engine.reading for _, leaf in kernel._leaves() or ()}
             tag = Fst.from_arcs([(0, 1, EPSILON, Mark(name), math.sqrt(weight))], finals=[1])
             branches.append(
                 tag + (kernel.transducer if isinstance(kernel, Sum) else kernel._machine)
@@ -161,10 +163,10 @@ class Sum(Combination):
             leaves += [(f"{name}__{inner}" if inner else name, leaf) for inner, leaf in own]
         return leaves
 
-    def _leaf_scales(self, diagonals: np.ndarray) -> np.ndarray:
+    def _leaf_scales(self, diagonals: np.ndarray, x: Inputs) -> np.ndarray:
         ends = np.cumsum([len(kernel._leaves() or ()) for kernel in self._parts()])
         terms = zip(self._parts(), self._weights, np.split(diagonals, ends[:-1]), strict=True)
-        return np.concatenate([math.sqrt(w) * k._leaf_scales(own) for k, w, own in terms])
+        return np.concatenate([math.sqrt(w) * k._leaf_scales(own, x) for k, w, own in terms])
 
 
 def _check_weight(weight: Any) -> None:
@@ -191,7 +193,8 @@ class Normalized(Kernel):
         if not self.kernel._has_norms:
             raise InputError(
                 f"this {self.kernel._name} kernel is not known to be positive definite and its "
-                "K(x, x) need not be positive, so it cannot be normalised; use normalize=False"
+                "K(x, x) need not be positive, so it cannot be normalised; use ",
+                Parameter("normalize", False),
             )
 
     def _parts(self) -> list[Kernel]:
@@ -200,9 +203,9 @@ class Normalized(Kernel):
     def _gram(self, x: Inputs, y: Inputs | None, run: Run) -> np.ndarray:
         matrix = self.kernel._gram(x, y, run)
         if y is None:
-            rows = columns = _inverse_norms(matrix.diagonal(), x)
+            rows = columns = self._inverse_norms(matrix.diagonal(), x)
         else:
-            rows, columns = (_inverse_norms(self.kernel._diagonal(z, run), z) for z in (x, y))
+            rows, columns = (self._inverse_norms(self.kernel._diagonal(z, run), z) for z in (x, y))
         parts = (slice(low, low + _ROWS_PER_TASK) for low in range(0, len(x), _ROWS_PER_TASK))
         run.each(lambda part: _scale(matrix[part], rows[part], columns), parts)
         if y is None:
@@ -210,28 +213,34 @@ class Normalized(Kernel):
         return matrix
 
     def _diagonal(self, x: Inputs, run: Run) -> np.ndarray:
-        return (_inverse_norms(self.kernel._diagonal(x, run), x) > 0) * 1.0
+        return (self._inverse_norms(self.kernel._diagonal(x, run), x) > 0) * 1.0
 
     def _leaves(self) -> list[tuple[str, FactoredKernel]] | None:
         return self.kernel._leaves()
 
-    def _leaf_scales(self, diagonals: np.ndarray) -> np.ndarray:
-        scales = self.kernel._leaf_scales(diagonals)
-        return scales * _inverse_roots((scales**2 * diagonals).sum(axis=0))
+    def _leaf_scales(self, diagonals: np.ndarray, x: Inputs) -> np.ndarray:
+        scales = self.kernel._leaf_scales(diagonals, x)
+        return scales * self._inverse_norms((scales**2 * diagonals).sum(axis=0), x)
 
-
-def _inverse_norms(diagonal: np.ndarray, x: Inputs) -> np.ndarray:
-    # Signed weights that cancel can leave a rounding error below zero.
-    if diagonal.min(initial=0) < -1e-12 * max(1.0, diagonal.max(initial=0)):
-        raise InputError(
-            f"K(x, x) is {diagonal.min():.6g} for {x.name(int(diagonal.argmin()))}, so the kernel "
-            "is not positive definite and cannot be normalised; use normalize=False"
-        )
-    return _inverse_roots(diagonal)
-
-
-def _inverse_roots(diagonal: np.ndarray) -> np.ndarray:
-    return np.where(diagonal > 0, np.where(diagonal > 0, diagonal, 1.0) ** -0.5, 0.0)
+    def _inverse_norms(self, diagonal: np.ndarray, x: Inputs) -> np.ndarray:
+        # Signed weights that cancel can leave a rounding error below zero.
+        if diagonal.min(initial=0) < -1e-12 * max(1.0, diagonal.max(initial=0)):
+            raise InputError(
+                f"K(x, x) is {diagonal.min():.6g} for {x.name(int(diagonal.argmin()))}, so the "
+                "kernel is not positive definite and cannot be normalised; use ",
+                Parameter("normalize", False),
+            )
+        if len(tiny := np.flatnonzero(diagonal < _LEAST_NORM)):
+            lost = diagonal[tiny] > 0
+            for kernel, inputs in self._operands(x[tiny]):
+                lost |= kernel._is_below(inputs, _SUSPECT)
+            if lost.any():
+                raise InputError(
+                    f"K(x, x) for {x.name(tiny[lost][0])} is below the range of float64 "
+                    f"({_LEAST_NORM:g}) without being 0, so it cannot be normalised; use larger "
+                    "weights or shorter inputs"
+                )
+        return np.where(diagonal > 0, np.where(diagonal > 0, diagonal, 1.0) ** -0.5, 0.0)
 
 
 @jit(_nrt=False)

@@ -11,12 +11,13 @@ from typing import Any, ClassVar
 import numpy as np
 import scipy.optimize
 
-from svm.validation import check_column, encode_labels
+from svm.interface import check_column, encode_labels
 
 from ..inputs.collection import Inputs
 from ..runtime.checks import check_number
 from ..runtime.errors import InputError
-from ..runtime.run import Run, serial_blas
+from ..runtime.run import Run
+from ..runtime.threads import serial_blas
 from .algebra import Sum
 from .sampling import fixed_sample
 

@@ -11,12 +11,18 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from ..engine import tiles
-from ..inputs.collection import Inputs, as_inputs
-from ..runtime.errors import InputError
+from ..inputs.collection import Inputs, PreparedInputs, as_inputs
+from ..runtime.errors import InputError, InputTypeError, Parameter
 from ..runtime.run import DEFAULT_MEMORY, Run
+from .by_value import checked, one_value, pair_by_pair
 
 if TYPE_CHECKING:
     from .factored import FactoredKernel
+
+
+class _ClassName:
+    def __get__(self, kernel: Any, kind: type) -> str:
+        return "_".join(filter(None, kind.__name__.lower().split("_")))
 
 
 class Kernel(BaseEstimator):
@@ -25,19 +31,25 @@ class Kernel(BaseEstimator):
     Kernels clone, pickle and expose their parameters as scikit-learn estimators do.
     """
 
-    # A subclass is a dataclass(eq=False, repr=False) that defines `_gram` and `_diagonal`.
+    # The library's own kernels are dataclasses that set `_name` and define `_gram` and `_diagonal`.
 
-    _name: ClassVar[str]  # in SPECs and in JSON
+    _name: ClassVar[str] = _ClassName()  # type: ignore[assignment]  # in SPECs and in JSON
+    _engine: Any = None  # the `Engine` of a kernel that is one transducer
+    _version: object = None  # renewed with any attribute, so that old results are not reused
     _learned: ClassVar[tuple[str, ...]] = ()  # the attributes that `_fit` sets, which are saved
     __array_ufunc__ = None  # so that a NumPy number times a kernel reaches __rmul__
 
     def __post_init__(self) -> None:
         self._validate()
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        self.__dict__["_version"] = object()
+        super().__setattr__(name, value)
+
     @property
     def is_pds(self) -> bool:
         """Whether the kernel is positive definite symmetric by construction."""
-        return all(part.is_pds for part in self._parts())
+        return bool(self._parts()) and all(part.is_pds for part in self._parts())
 
     def value(self, x: Any, y: Any, *, route: str = "auto") -> float:
         """K(x, y) for two inputs."""
@@ -60,24 +72,24 @@ class Kernel(BaseEstimator):
         client: a `distributed.Client`, whose workers then compute the tiles.
         """
         run = Run.of(route, n_jobs, memory, client)
-        x = as_inputs(X)
-        y = None if Y is None or Y is X else as_inputs(Y, "Y")
+        gram = self._matrix(as_inputs(X), None if Y is None or Y is X else as_inputs(Y, "Y"))
+        if self._is_users:  # whose own `gram`, if it has one, is what called this
+            gram = gram._replace(compute=self._gram_by_value)
         if out is not None:
-            tiles.write_npy(self, x, y, out, run)
+            tiles.write_npy(gram, out, run)
             mapped: np.ndarray = np.load(out, mmap_mode="r")
             return mapped
-        rows, columns = len(x), len(x if y is None else y)
-        what = f"computing a {rows:,} × {columns:,} Gram matrix"
-        needed = 8 * rows * columns * self._matrices_held
-        run.require(needed, what, "write it to a file with gram(..., out='gram.npy')")
-        return tiles.gram(self, x, y, run) if rows and columns else np.zeros((rows, columns))
+        what = "computing a {:,} × {:,} Gram matrix".format(*gram.shape)
+        run.require(gram.nbytes, what, "write it to a file with ", Parameter("out", "gram.npy"))
+        return tiles.in_memory(gram, run)
 
     def diagonal(self, X: Any, *, route: str = "auto", n_jobs: int | None = 1) -> np.ndarray:
         """K(x, x) for each x in X."""
         x, run = as_inputs(X), Run.of(route, n_jobs)
-        return np.array(self._diagonal(x, run)) if len(x) else np.zeros(0)
+        diagonal = self._diagonal_by_value if self._is_users else self._diagonal
+        return np.array(diagonal(x, run)) if len(x) else np.zeros(0)
 
-    def prepare(self, X: Any) -> Inputs:
+    def prepare(self, X: Any) -> PreparedInputs:
         """X in a form that is tokenised only once, however many blocks of it are asked for.
 
         The result takes the place of X in any method, and so do its slices and subsets.
@@ -88,7 +100,8 @@ class Kernel(BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn what the kernel takes from training data, such as IDF weights, if anything."""
-        self._fit(as_inputs(X), y, Run.of())
+        if not self._is_users:
+            self._fit(as_inputs(X), y, Run.of())
         return self
 
     def normalized(self) -> Kernel:
@@ -122,6 +135,10 @@ class Kernel(BaseEstimator):
         from .algebra import Sum
 
         return Sum._of([(1.0, self), (1.0, other)]) if isinstance(other, Kernel) else NotImplemented
+
+    def __radd__(self, other: Any) -> Kernel:
+        """`sum` starts from 0."""
+        return self if isinstance(other, Real) and other == 0 else NotImplemented
 
     def __mul__(self, other: Kernel | float) -> Kernel:
         from .algebra import Sum
@@ -163,17 +180,86 @@ class Kernel(BaseEstimator):
         for part in self._parts():
             yield from part._walk()
 
+    def _inputs_of(self, part: int, x: Inputs) -> Inputs:
+        """What the part with this number is given."""
+        return x
+
+    def _operands(self, x: Inputs) -> Iterator[tuple[Kernel, Inputs]]:
+        """The kernels within this one that have no parts, each with what it reads of x."""
+        if not self._parts():
+            yield self, x
+        for number, part in enumerate(self._parts()):
+            yield from part._operands(self._inputs_of(number, x))
+
+    def _matrix(self, x: Inputs, y: Inputs | None = None) -> tiles.Gram:
+        """Encode the inputs, and describe their Gram matrix to the planner and the executor."""
+        rows = self._encoded(x)
+        columns = [(None, None)] * len(rows) if y is None else self._encoded(y)
+        terms = [
+            (k._engine, a, b) for (k, a), (_, b) in zip(rows, columns, strict=True) if k._engine
+        ]
+        # Only a kernel built from positive definite ones is known to be symmetric.
+        is_symmetric = y is None and all(kernel.is_pds for kernel, _ in rows)
+        return tiles.Gram(self._gram, x, y, is_symmetric, self._matrices_held, terms)
+
+    def _encoded(self, x: Inputs) -> list[tuple[Kernel, Inputs]]:
+        """The operands, once each has read and checked the collection that x is part of."""
+        operands = list(self._operands(x))
+        for kernel, inputs in operands if len(x) else ():
+            kernel._encode(inputs)
+        return operands
+
+    def _encode(self, x: Inputs) -> None:
+        """For a kernel with no parts: tokenise or convert its inputs."""
+
+    def _is_below(self, x: Inputs, limit: float) -> np.ndarray:
+        """For a kernel with no parts: where K(x, x) is below `limit` yet not truly 0."""
+        return np.zeros(len(x), bool)
+
     def _fit(self, x: Inputs, y: Any, run: Run) -> None:
-        for part in self._parts():
-            part._fit(x, y, run)
+        if self._is_users and type(self).fit is not Kernel.fit:
+            self.fit(x.items, y)
+        for number, part in enumerate(self._parts()):
+            part._fit(self._inputs_of(number, x), y, run)
 
     def _gram(self, x: Inputs, y: Inputs | None, run: Run) -> np.ndarray:
         """A new C-ordered matrix that the caller may overwrite. Neither collection is empty."""
-        raise NotImplementedError
+        if type(self).gram is Kernel.gram:
+            return self._gram_by_value(x, y, run)
+        values = self.gram(x.items) if y is None else self.gram(x.items, y.items)
+        return checked(values, (len(x), len(y or x)), f"{type(self).__name__}.gram")
 
     def _diagonal(self, x: Inputs, run: Run) -> np.ndarray:
         """May be shared, so the caller must not write to it."""
-        raise NotImplementedError
+
+        def compute(z: Inputs) -> np.ndarray:
+            if type(self).diagonal is Kernel.diagonal:
+                return self._diagonal_by_value(z, run)
+            return checked(self.diagonal(z.items), (len(z),), f"{type(self).__name__}.diagonal")
+
+        return x.numbers(self._identity, compute)
+
+    @property
+    def _identity(self) -> tuple[Any, ...]:
+        """The same for as long as the kernel's values are."""
+        return tuple((type(part), part._version) for part in self._walk())
+
+    @property
+    def _is_users(self) -> bool:
+        """Whether this is a subclass that defines `value`, and none of the private hooks."""
+        return type(self)._gram is Kernel._gram
+
+    def _gram_by_value(self, x: Inputs, y: Inputs | None, run: Run) -> np.ndarray:
+        columns = None if y is None else list(y)
+        return pair_by_pair(self._own_value, list(x), columns, symmetric=self.is_pds)
+
+    def _diagonal_by_value(self, x: Inputs, run: Run) -> np.ndarray:
+        return np.array([one_value(self._own_value, item, item) for item in x])
+
+    def _own_value(self, x: Any, y: Any) -> Any:
+        if type(self).value is Kernel.value:
+            raise InputTypeError(f"{type(self).__name__} must define value(self, x, y)")
+        return self.value(x, y)
 
     # A kernel has explicit features when they are those of some T∘T⁻¹ kernels, its leaves, side by
     # side, each scaled per input by a factor that depends only on the leaves' diagonals.
@@ -182,6 +268,6 @@ class Kernel(BaseEstimator):
         """The leaves with their names, or None if the kernel is not of that form."""
         return None
 
-    def _leaf_scales(self, diagonals: np.ndarray) -> np.ndarray:
+    def _leaf_scales(self, diagonals: np.ndarray, x: Inputs) -> np.ndarray:
         """From the leaves' K(x, x) to their factors; both have the shape (leaves, inputs)."""
         raise NotImplementedError

@@ -17,7 +17,7 @@ MAX_WINDOW = 64
 
 @dataclass(eq=False, repr=False)
 class Mismatch(CatalogueKernel):
-    """Each run of k letters counts for every k-mer that differs from it in at most m places."""
+    """Each stretch of k letters counts for every k-mer that differs from it in at most m places."""
 
     k: int = 5
     m: int = 1
@@ -82,7 +82,7 @@ class GappedKmer(CatalogueKernel):
 
 @dataclass(eq=False, repr=False)
 class WeightedDegree(CatalogueKernel):
-    """Runs of 1 to `degree` letters at the same position; a run of k weighs degree − k + 1."""
+    """Stretches of 1 to `degree` letters at the same position; one of k weighs degree − k + 1."""
 
     degree: int = 3
 

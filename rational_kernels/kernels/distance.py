@@ -10,6 +10,7 @@ import numpy as np
 from wfst.interface import jit
 
 from ..inputs.collection import Inputs
+from ..inputs.vectors import near_origin
 from ..runtime.checks import check_number
 from ..runtime.errors import InputError
 from ..runtime.run import Run
@@ -17,7 +18,7 @@ from .algebra import check_kernel
 from .base import Kernel
 from .elementwise import Derived, Elementwise, check_no_overflow, is_nds, row_blocks
 from .sampling import fixed_sample
-from .vector import Linear, near_origin
+from .vector import Linear
 
 _MEDIAN_SAMPLE = 1000
 _ROUNDING, _SURELY_NEGATIVE = 1e-14, -1e-9  # as shares of K(x, x) + K(y, y)
@@ -81,11 +82,7 @@ class Distance(Radial):
     power: float = 1.0
 
     _name = "distance"
-    _has_norms = False
-
-    @property
-    def is_pds(self) -> bool:
-        return False
+    is_pds = _has_norms = False
 
     @property
     def _is_nds(self) -> bool:
@@ -192,9 +189,4 @@ class Schoenberg(Derived):
             own = self.kernel._diagonal(origin, run)[0]
             return self.kernel._gram(origin, inputs, run)[0] - own / 2
 
-        # Prepared inputs may outlive a change of parameters, so the key holds them all.
-        state = [(name, value) for part in self._walk() for name, value in vars(part).items()]
-        key = ("to origin", run.route, *((name, id(value)) for name, value in state))
-        root = x.root if x.root.reused else x
-        values, _ = root.cached(key, lambda z: (compute(z), state))  # keeps the ids in use
-        return values if root is x else values[x.indices]
+        return x.numbers(("to origin", run.route, self._identity), compute)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from numbers import Real
 from typing import Any
 
@@ -13,12 +13,13 @@ import scipy.sparse
 from sklearn.preprocessing import PolynomialFeatures
 
 from ..inputs.collection import Inputs, as_inputs
+from ..inputs.vectors import vectors
 from ..runtime.checks import check_int, check_number
 from ..runtime.errors import InputError
 from ..runtime.run import Run
 from .algebra import Sum, check_kernel
 from .base import Kernel
-from .vector import Linear, vectors
+from .vector import Linear
 
 _VALUES_PER_TASK = 1 << 16  # temporaries of this size stay in the processor's cache
 
@@ -78,14 +79,14 @@ class Elementwise(Derived):
         return self._overwrite(self._inner._gram(x, y, run), run)
 
     def _diagonal(self, x: Inputs, run: Run) -> np.ndarray:
-        return self._overwrite(np.array(self._inner._diagonal(x, run)), run.serial)
+        return self._overwrite(np.array(self._inner._diagonal(x, run)), replace(run, threads=1))
 
     def _overwrite(self, values: np.ndarray, run: Run) -> np.ndarray:
-        def replace(part: slice) -> None:
+        def apply(part: slice) -> None:
             with np.errstate(over="ignore", invalid="ignore"):
                 values[part] = check_no_overflow(self, self._apply(values[part]))
 
-        run.each(replace, row_blocks(values))
+        run.each(apply, row_blocks(values))
         return values
 
 
@@ -112,7 +113,7 @@ class Polynomial(Elementwise):
         x = as_inputs(X)
         if not len(x):
             raise InputError("X is empty; expected at least one vector")
-        rows = vectors(x)
+        rows = vectors(x).rows
         count = math.comb(rows.shape[1] + self.degree, self.degree)
         if 8 * count * (len(x) + rows.shape[1]) > Run.of().memory:
             raise InputError(
@@ -158,10 +159,7 @@ class Sigmoid(Elementwise):
     kernel: Kernel | None = None
 
     _name = "sigmoid"
-
-    @property
-    def is_pds(self) -> bool:
-        return False
+    is_pds = False
 
     @property
     def _has_norms(self) -> bool:

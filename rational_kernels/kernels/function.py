@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
@@ -11,11 +10,12 @@ import numpy as np
 import scipy.sparse
 
 from ..inputs.collection import Inputs
+from ..inputs.vectors import check_same_size, vectors
 from ..runtime.checks import check_choice, check_flag
-from ..runtime.errors import InputError, InputTypeError
+from ..runtime.errors import InputTypeError
 from ..runtime.run import Run
 from .base import Kernel
-from .vector import check_same_size, vectors
+from .by_value import one_value, pair_by_pair
 
 
 @dataclass(eq=False, repr=False)
@@ -53,45 +53,20 @@ class FunctionKernel(Kernel):
         check_choice("definite", self.definite, (None, "positive", "negative"))
 
     def _gram(self, x: Inputs, y: Inputs | None, run: Run) -> np.ndarray:
-        other = x if y is None else y
         if self.stationary:
-            check_same_size(vectors(x), vectors(other))
-        columns = self._arguments(other)
-        matrix = np.empty((len(x), len(other)))
-        mirror = y is None and self.definite is not None  # else asymmetry must stay visible
-        for i, row in enumerate(self._arguments(x)):
-            end = i + 1 if mirror else len(columns)
-            matrix[i, :end] = [self._call(row, column) for column in columns[:end]]
-            if mirror:
-                matrix[:i, i] = matrix[i, :i]
-        return matrix
+            check_same_size(x, y or x)
+        rows, columns = self._arguments(x), None if y is None else self._arguments(y)
+        return pair_by_pair(self._call, rows, columns, symmetric=self.definite is not None)
 
-    def _diagonal(self, x: Inputs, run: Run) -> np.ndarray:
-        def compute(inputs: Inputs) -> tuple[np.ndarray, Any]:
-            values = np.array([self._call(item, item) for item in self._arguments(inputs)])
-            return values, self.function  # which may be unhashable; this keeps its id in use
-
-        values, _ = x.root.cached(("diagonal", id(self.function), self.stationary), compute)
-        return values[x.indices]
+    def _diagonal_by_value(self, x: Inputs, run: Run) -> np.ndarray:
+        return np.array([one_value(self._call, item, item) for item in self._arguments(x)])
 
     def _arguments(self, x: Inputs) -> list[Any]:
-        def numeric(inputs: Inputs) -> list[Any]:
-            rows = vectors(inputs)
-            if scipy.sparse.issparse(rows):
-                return list(rows.toarray())
-            return list(rows.reshape(len(inputs), *np.shape(inputs[0])))
+        if not self.stationary:
+            return list(x)
+        rows = vectors(x).rows
+        is_sparse = scipy.sparse.issparse(rows)
+        return list(rows.toarray() if is_sparse else rows.reshape(len(x), *np.shape(x[0])))
 
-        return x.cached(("arguments", self.stationary), numeric if self.stationary else list)
-
-    def _call(self, x: Any, y: Any) -> float:
-        result = self.function(x - y) if self.stationary else self.function(x, y)
-        value = result
-        if not isinstance(result, float):
-            array = np.asarray(result)
-            value = array.item() if array.size == 1 and array.dtype.kind in "biuf" else math.nan
-        if not math.isfinite(value):
-            raise InputError(
-                f"the kernel's function gave {result!r:.40} for {x!r:.40} and {y!r:.40}; expected "
-                "one finite real number"
-            )
-        return float(value)
+    def _call(self, x: Any, y: Any) -> Any:
+        return self.function(x - y) if self.stationary else self.function(x, y)

@@ -29,7 +29,7 @@ def after_symbol(count: int, shortest: int, longest: int) -> list[Any]:
 
 @dataclass(eq=False, repr=False)
 class NGram(CatalogueKernel):
-    """Counts of every run of n symbols (the spectrum kernel). n may be (shortest, longest)."""
+    """Counts of every stretch of n symbols (the spectrum kernel). n may be (shortest, longest)."""
 
     n: int | tuple[int, int] = 3
 

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from ..inputs.collection import Inputs
-from ..runtime.errors import InputError
 from ..runtime.run import Run
 from .algebra import Combination, with_distinct_names
 from .base import Kernel
@@ -28,13 +26,6 @@ class Product(Combination):
         for kernel in factors:
             pairs += kernel.kernels if type(kernel) is Product else [(kernel._name, kernel)]
         return Product(with_distinct_names(pairs))
-
-    def _inputs_of(self, factor: int, x: Inputs) -> Inputs:
-        return x
-
-    def _fit(self, x: Inputs, y: Any, run: Run) -> None:
-        for factor, kernel in enumerate(self._parts()):
-            kernel._fit(self._inputs_of(factor, x), y, run)
 
     def _gram(self, x: Inputs, y: Inputs | None, run: Run) -> np.ndarray:
         def term(factor: int) -> np.ndarray:
@@ -63,17 +54,5 @@ class TensorProduct(Product):
 
     _name = "tensor_product"
 
-    def _inputs_of(self, factor: int, x: Inputs) -> Inputs:
-        count = len(self.kernels)
-        part = x.root.cached(("parts", count), self._split)[factor]
-        part.reused = x.root.reused
-        return part if x is x.root else x.cached(("part", factor), lambda z: part[z.indices])
-
-    def _split(self, x: Inputs) -> list[Inputs]:
-        rows = list(x)
-        for index, row in enumerate(rows):
-            is_row = isinstance(row, tuple | list) or (isinstance(row, np.ndarray) and row.ndim > 0)
-            if not is_row or len(row) != len(self.kernels):
-                names = ", ".join(name for name, _ in self.kernels)
-                raise InputError(f"{x.name(index)} is {row!r:.40}; expected a tuple ({names})")
-        return [Inputs([row[i] for row in rows], x._ids) for i in range(len(self.kernels))]
+    def _inputs_of(self, part: int, x: Inputs) -> Inputs:
+        return x.columns([name for name, _ in self.kernels])[part]

@@ -13,6 +13,11 @@ def kernel_classes() -> dict[str, type[Kernel]]:
     classes = {}
     for module in pkgutil.iter_modules(package.__path__, f"{__package__}."):
         for value in vars(importlib.import_module(module.name)).values():
-            if isinstance(value, type) and issubclass(value, Kernel) and "_name" in vars(value):
+            if (
+                isinstance(value, type)
+                and issubclass(value, Kernel)
+                and value is not Kernel
+                and "_name" in vars(value)
+            ):
                 classes[value._name] = value
     return classes

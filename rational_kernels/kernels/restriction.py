@@ -26,4 +26,4 @@ def restrict_to_letters(
         arcs += [(source, target, a, b, weight) for a, b in pairs]
     if not changed:
         return transducer
-    return Fst.from_arcs(arcs, start=transducer._start, finals=transducer.finals)
+    return Fst.from_arcs(arcs, start=transducer.start, finals=transducer.finals)

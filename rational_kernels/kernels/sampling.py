@@ -7,7 +7,7 @@ from ..runtime.errors import InputError
 
 
 def fixed_sample(x: Inputs, most: int, strata: np.ndarray | None = None) -> np.ndarray:
-    """Up to `most` sorted indices, the same on every run, spread evenly over sorted `strata`."""
+    """Up to `most` sorted indices, the same every time, spread evenly over sorted `strata`."""
     if not len(x):
         raise InputError("X is empty; expected at least one input to learn from")
     order = np.random.RandomState(0).permutation(len(x))  # NumPy never changes this stream

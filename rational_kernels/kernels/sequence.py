@@ -1,6 +1,7 @@
 """What all kernels on strings, token lists and acceptors share."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,12 +9,15 @@ import numpy as np
 from wfst import REAL, Fst
 from wfst.interface import Batch
 
+from ..engine.engine import Engine
+from ..engine.job import Formula
 from ..inputs.alphabets import Alphabet, resolve_alphabet
-from ..inputs.collection import Inputs
-from ..inputs.preprocessing import Preprocessing, check_comparable
+from ..inputs.collection import Inputs, as_inputs
+from ..inputs.preprocessing import Preprocessing
 from ..inputs.tokenize import TOKENISATIONS
 from ..runtime.checks import check_choice, check_flag
 from ..runtime.errors import InputError, InputTypeError
+from ..runtime.run import Run
 from .base import Kernel
 from .restriction import restrict_to_letters
 
@@ -34,14 +38,22 @@ class SequenceKernel(Kernel):
     alphabet: str | tuple[str, ...] | None = None
     both_strands: bool = False
 
+    def choose_route(self, X: Any, Y: Any = None) -> str:
+        """The route that `gram(X, Y)` takes when left to itself."""
+        return self._engine.route(as_inputs(X), None if Y is None else as_inputs(Y, "Y"))
+
     def __setattr__(self, name: str, value: Any) -> None:
-        if not name.endswith("_"):
-            for derived in ("_built", *self._learned):  # they follow the parameters
-                self.__dict__.pop(derived, None)
+        # What was built or learned from the old parameters goes with them.
+        for derived in ("_engine", *(() if name.endswith("_") else ("_machine", *self._learned))):
+            self.__dict__.pop(derived, None)
         super().__setattr__(name, value)
 
     def _build(self) -> Fst:
         """Check the kernel's own parameters and make its transducer."""
+        raise NotImplementedError
+
+    def _formula(self) -> Formula:
+        """What the engine is to compute with `_machine`."""
         raise NotImplementedError
 
     def _restrict(self, machine: Fst, letters: tuple[str, ...]) -> Fst:
@@ -62,52 +74,31 @@ class SequenceKernel(Kernel):
             return resolve_alphabet("dna") if self.both_strands else None
         return resolve_alphabet(self.alphabet)
 
-    @property
+    @cached_property
     def _machine(self) -> Fst:
-        """The transducer as the routes run it: real-weighted, and copying only known letters."""
-        if "_built" not in self.__dict__:
-            machine = self._build()
-            if not isinstance(machine, Fst):
-                raise InputTypeError(f"expected a transducer (a wfst.Fst), got {machine!r:.60}")
-            machine = machine.to_semiring(REAL)
-            if (alphabet := self._alphabet) is not None:
-                machine = self._restrict(machine, alphabet.letters)
-            self.__dict__["_built"] = machine
-        built: Fst = self.__dict__["_built"]
-        return built
+        """The transducer as the engine takes it: real-weighted, and copying only known letters."""
+        machine = self._build()
+        if not isinstance(machine, Fst):
+            raise InputTypeError(f"expected a transducer (a wfst.Fst), got {machine!r:.60}")
+        machine, alphabet = machine.to_semiring(REAL), self._alphabet
+        return machine if alphabet is None else self._restrict(machine, alphabet.letters)
 
-    @property
-    def _preprocessing(self) -> Preprocessing:
-        return Preprocessing(self.tokens, self.lowercase, self._alphabet, self.both_strands)
+    @cached_property
+    def _engine(self) -> Engine:
+        reading = Preprocessing(self.tokens, self.lowercase, self._alphabet, self.both_strands)
+        return Engine(self._formula(), reading)
 
     def _batch(self, x: Inputs) -> Batch:
-        return self._batches(x, None)[0]
+        return self._engine.job(x).x
 
-    def _batches(self, x: Inputs, y: Inputs | None) -> tuple[Batch, Batch | None]:
-        """Both collections encoded, once it is known that their symbols can meet."""
-        first = self._preprocessing.encode(x)
-        second = None if y is None else self._preprocessing.encode(y)
-        kinds = first.kinds | (second.kinds if second else frozenset())
-        check_comparable(kinds)
-        check_reads(self._machine, kinds)
-        return first.batch, second.batch if second else None
+    def _encode(self, x: Inputs) -> None:
+        self._engine.encode(x)
 
+    def _gram(self, x: Inputs, y: Inputs | None, run: Run) -> np.ndarray:
+        return self._engine.gram(x, y, run)
 
-def check_reads(machine: Fst, kinds: frozenset[str]) -> None:
-    """Refuse a transducer whose labels are of a kind that the inputs cannot hold."""
-    read = [machine._table.labels[i] for i in np.unique(machine._ilabels).tolist()]
-    if "named symbols" in kinds and any(isinstance(s, int) for s in read):
-        raise InputError(
-            "the transducer reads numbered symbols but the inputs have named ones; read it with "
-            "its symbol table"
-        )
-    if "numbered symbols" in kinds and any(isinstance(s, str) for s in read):
-        raise InputError(
-            "the transducer reads named symbols but the inputs have numbered ones; read them with "
-            "their symbol table"
-        )
-    if "characters" in kinds and (words := [s for s in read if isinstance(s, str) and len(s) > 1]):
-        raise InputError(
-            f"the transducer reads the word {min(words)!r} but the text is split into characters; "
-            "give the kernel tokens='words' or tokens='whitespace'"
-        )
+    def _diagonal(self, x: Inputs, run: Run) -> np.ndarray:
+        return self._engine.diagonal(x, run)
+
+    def _is_below(self, x: Inputs, limit: float) -> np.ndarray:
+        return self._engine.is_below(x, limit)

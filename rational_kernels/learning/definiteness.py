@@ -9,7 +9,7 @@ import numpy as np
 import scipy.linalg
 import scipy.sparse
 
-from svm.validation import check_finite_gram
+from svm.interface import check_finite_gram
 
 from ..inputs.collection import as_inputs
 from ..kernels.base import Kernel

@@ -4,32 +4,27 @@ from __future__ import annotations
 
 import functools
 import os
-from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
+from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
-from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from svm import calibration, problems, validation
-from svm.estimators import has_probabilities
-from svm.training import Design, Solution
+from svm.interface import Classifier, Regressor, Solution, Task, check_parameters
 
 from ..inputs.collection import Inputs, as_inputs
-from ..kernels.algebra import check_kernel
 from ..kernels.base import Kernel
 from ..runtime import progress
-from ..runtime.checks import check_flag
+from ..runtime.checks import check_choice, check_flag
 from ..runtime.cluster import HasClient
 from ..runtime.errors import InputError
+from ..runtime.prices import SOLVERS
 from ..runtime.run import DEFAULT_MEMORY, Run
 from .defaults import default_kernel
-from .feature_map import fit_kernel
 from .predictors import Predictor, predict_scores
-from .training import Training
+from .training import Training, compact, fitted_kernel
 
 
 @dataclass(eq=False, repr=False)
@@ -60,9 +55,16 @@ class SequenceEstimator(HasClient, BaseEstimator):
     n_jobs: int | None = 1
     client: Any = None
 
-    _saved: ClassVar[tuple[str, ...]] = (
-        "kernel_", "solver_", "support_", "dual_coef_", "intercept_", "n_iter_", "metadata_",
-    )  # fmt: skip
+    # The fitted attributes in a model file, with the names that they have here if those differ.
+    _saved: ClassVar[dict[str, str]] = {
+        "kernel_": "", "solver_": "", "support_": "", "dual_coef_": "_dual", "intercept_": "",
+        "n_iter_": "", "metadata_": "",
+    }  # fmt: skip
+
+    @functools.cached_property
+    def dual_coef_(self) -> np.ndarray:
+        """Problems × support vectors. With many classes it is kept sparse until it is asked for."""
+        return self._dual if isinstance(self._dual, np.ndarray) else self._dual.toarray()
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the trained model, atomically and without pickle, for `rk.load`."""
@@ -82,33 +84,30 @@ class SequenceEstimator(HasClient, BaseEstimator):
     def _run(self) -> Run:
         return Run.of(self.route, self.n_jobs, self.memory, self.client)
 
-    def _training_inputs(self, X: Any) -> Inputs:
-        validation.check_parameters(self.get_params(deep=False) | {"memory": self._run().memory})
+    def _training_inputs(self, X: Any) -> tuple[Inputs, int]:
+        check_parameters(self.get_params(deep=False) | {"memory": self._run().memory})
         check_flag("normalize", self.normalize)
+        check_choice("solver", self.solver, SOLVERS)
         x = as_inputs(X)
         if not len(x):
             raise InputError("X is empty; expected at least one input to train on")
-        return x
+        return x, len(x)
 
-    def _train(
-        self, x: Inputs, y: np.ndarray, count: int, solve: Callable[..., Solution]
-    ) -> Design:
-        """`solve(design, **options)` solves `count` problems."""
-        run, kernel = self._run(), default_kernel(x) if self.kernel is None else self.kernel
-        check_kernel("kernel", kernel)
-        kernel = clone(kernel._normalized_for_training() if self.normalize else kernel)
-        fit_kernel(kernel, x, y, run)
-        training = Training(kernel, x, run)
-        solver = training.choose_solver(self.solver, self.loss, count)
-        design = training.design(solver, self.loss)
-        with progress.task("Training") as advance:
-            solution = solve(design, progress=advance, **self._solver_options())
+    def _train(self, x: Inputs, task: Task) -> Solution:
+        kernel = fitted_kernel(
+            self, default_kernel(x) if self.kernel is None else self.kernel, x, task
+        )
+        training = Training(self, kernel, x, task)
+        solver, options = training.plan.solver, self._solver_options()
+        # The design is freed before the model's weights are made.
+        solution = task.train(training.design(solver), self.C, progress.task, **options)
         self._predictor: Predictor = training.predictor(solution)
-        self.kernel_, self.solver_ = kernel, solver
-        self.support_, self.dual_coef_ = solution.support, solution.dual_coef
+        self.kernel_, self.solver_, self.support_ = kernel, solver, solution.support
         self.intercept_, self.n_iter_ = solution.intercept, int(solution.n_iter.max())
+        self._dual = compact(solution.dual)
+        self.__dict__.pop("dual_coef_", None)
         self.metadata_: dict[str, Any] = {}  # saved with the model; `rk train` notes its settings
-        return design
+        return solution
 
     def _solver_options(self) -> dict[str, Any]:
         return {"tol": self.tol, "max_iter": self.max_iter, "n_jobs": self.n_jobs}
@@ -122,7 +121,7 @@ class SequenceEstimator(HasClient, BaseEstimator):
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class SequenceClassifier(ClassifierMixin, SequenceEstimator):
+class SequenceClassifier(Classifier, SequenceEstimator):
     """A support vector classifier on any kernel's inputs.
 
     class_weight: None, "balanced", or a factor on C for each label.
@@ -135,57 +134,24 @@ class SequenceClassifier(ClassifierMixin, SequenceEstimator):
     multi_class: str = "ovr"
     probability: bool = False
 
-    _saved: ClassVar[tuple[str, ...]] = (
-        *SequenceEstimator._saved,
-        "classes_",
-        "multi_class_",
-        "calibration_",
-    )
+    _name = "classifier"  # in a model file
+    _saved: ClassVar[dict[str, str]] = SequenceEstimator._saved | {
+        "classes_": "", "multi_class_": "_multi_class", "calibration_": "_calibration",
+    }  # fmt: skip
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        x = self._training_inputs(X)
-        classes, codes = validation.encode_labels(y, len(x))
-        weights = validation.sample_weights(sample_weight, len(x))
-        bounds = self.C * validation.weigh_classes(self.class_weight, classes, codes, weights)
-        task = {
-            "codes": codes,
-            "n_classes": len(classes),
-            "C": bounds,
-            "multi_class": self.multi_class,
-        }
-        count = problems.problem_count(len(classes), self.multi_class)
-        # Labels reach the kernel as text, so that one that learns from them sees classes.
-        design = self._train(
-            x, classes.astype(str)[codes], count, functools.partial(problems.classify, **task)
-        )
-        self.classes_, self.multi_class_, self.calibration_ = classes, self.multi_class, None
-        if self.probability:
-            with progress.task("Calibrating") as advance:
-                scores = calibration.held_out_scores(
-                    design, progress=advance, **task, **self._solver_options()
-                )
-            self.calibration_ = calibration.calibrate(scores, codes, weights)
-        return self
+    @property
+    def multi_class_(self) -> str:
+        """The `multi_class` that it was trained with."""
+        return self._multi_class
 
-    def decision_function(self, X: Any) -> np.ndarray:
-        """With two classes, positive for `classes_[1]`; otherwise a column for each class."""
-        return problems.class_scores(self._raw_scores(X), len(self.classes_), self.multi_class_)
-
-    def predict(self, X: Any) -> np.ndarray:
-        codes = problems.predicted_codes(self.decision_function(X))
-        return self.classes_[codes]
-
-    @available_if(has_probabilities)
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """A column for each class. The largest in each row is that of `predict`."""
-        scores = self.decision_function(X)
-        if self.calibration_ is None:
-            raise InputError("predict_proba needs a model fitted with probability=True")
-        return calibration.probabilities(scores, self.calibration_)
+    @property
+    def calibration_(self) -> list[float] | None:
+        """What turns scores into probabilities, or None without `probability`."""
+        return self._calibration
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class SequenceRegressor(RegressorMixin, SequenceEstimator):
+class SequenceRegressor(Regressor, SequenceEstimator):
     """Support vector regression on any kernel's inputs. Errors up to `epsilon` cost nothing.
 
     The other parameters are those of `SequenceEstimator`, listed in docs/estimators.md.
@@ -193,17 +159,4 @@ class SequenceRegressor(RegressorMixin, SequenceEstimator):
 
     epsilon: float = 0.1
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        x = self._training_inputs(X)
-        targets = validation.check_targets(y, len(x))
-        bounds = self.C * validation.sample_weights(sample_weight, len(x))
-        self._train(
-            x,
-            targets,
-            1,
-            functools.partial(problems.regress, y=targets, C=bounds, epsilon=self.epsilon),
-        )
-        return self
-
-    def predict(self, X: Any) -> np.ndarray:
-        return self._raw_scores(X)[:, 0]
+    _name = "regressor"

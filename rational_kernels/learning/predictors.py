@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import weakref
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ..engine.blocks import over_blocks, read_whole
+from ..engine.engine import over_blocks
 from ..engine.features.space import FeatureTable
 from ..inputs.collection import Inputs, as_inputs
 from ..kernels.base import Kernel
-from ..runtime.run import Run, serial_blas
+from ..runtime.run import Run
+from ..runtime.threads import serial_blas
 from .feature_map import FeatureMap
 
 _BLOCK_BYTES = 128_000_000  # of kernel values held at once
@@ -25,19 +25,26 @@ class FeatureWeights:
     tables: list[FeatureTable]  # for each leaf of the kernel, features × problems
     kinds: list[list[str]]  # of the training inputs
 
+    form = "weights"  # in a model file
+
+    @property
+    def weights(self) -> list[Any]:
+        return [table.values for table in self.tables]
+
     def scores(self, kernel: Kernel, x: Inputs, run: Run) -> np.ndarray:
         features = FeatureMap(kernel)
         features.check_kinds(x, self.kinds)
-        return features.score(x, self.tables, run)
+        return features.scores(x, self.tables, run)
 
     def fields(self) -> dict[str, Any]:
         return {"tables": self.tables, "kinds": self.kinds}
 
     def fits(self, kernel: Kernel, problems: int) -> bool:
-        shapes = [table.values.shape[1:] for table in self.tables]
-        return shapes == [(problems,)] * len(FeatureMap(kernel).leaves) and len(shapes) == len(
-            self.kinds
+        shapes, leaves = (
+            [table.values.shape[1:] for table in self.tables],
+            FeatureMap(kernel).leaves,
         )
+        return shapes == [(problems,)] * len(leaves) and len(self.kinds) == len(leaves)
 
 
 @dataclass(eq=False)
@@ -45,7 +52,13 @@ class SupportExpansion:
     """Predicts by evaluating the kernel on the support vectors."""
 
     support: Inputs
-    coefficients: np.ndarray  # support vectors × problems
+    coefficients: Any  # support vectors × problems, dense or as a CSR matrix
+
+    form = "support"
+
+    @property
+    def weights(self) -> list[Any]:
+        return [self.coefficients]
 
     def __post_init__(self) -> None:
         self.support = as_inputs(self.support)
@@ -69,19 +82,12 @@ class SupportExpansion:
 
 Predictor = FeatureWeights | SupportExpansion
 
-# A stream is predicted in many calls, and its model should cross the network only once.
-_sent: weakref.WeakKeyDictionary[Predictor, Any] = weakref.WeakKeyDictionary()
-
 
 def predict_scores(predictor: Predictor, kernel: Kernel, x: Inputs, run: Run) -> np.ndarray:
-    """`predictor.scores`, on the cluster if there is one."""
-    if run.cluster is None or not len(x):
-        return predictor.scores(kernel, x, run)
-    read_whole(kernel, x, run)
-    model = _sent.get(predictor)
-    if model is None or model.client is not run.cluster.client or model.status != "finished":
-        model = _sent[predictor] = run.cluster.share((predictor, kernel))
-    return np.concatenate(list(over_blocks(_scores, model, x, run, "Predicting")))
+    """`predictor.scores`, on the executor."""
+    kernel._encoded(x)
+    parts = over_blocks(_scores, (predictor, kernel), x, run, "Predicting", key=predictor)
+    return np.concatenate(list(parts))
 
 
 def _scores(model: tuple[Predictor, Kernel], x: Inputs, run: Run) -> np.ndarray:

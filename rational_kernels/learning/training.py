@@ -1,96 +1,107 @@
-"""From a kernel and its training inputs to what a solver sees, and back to a predictor."""
+"""The one fit routine: from a kernel and inputs to what a solver sees, and back to a predictor."""
 
 from __future__ import annotations
 
 import logging
 import warnings
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from sklearn.base import clone
 
-from svm.budget import choose_solver
-from svm.linear import SparseFeatures
-from svm.rows import CachedRows, GramMatrix
-from svm.training import Design, Solution
+from svm.interface import LANES, Design, GramMatrix, Solution, SparseFeatures, Task
 from wfst import SizeLimitError
 
 from ..engine import tiles
-from ..engine.features.matrices import BYTES_PER_NONZERO
+from ..engine.features.held import BYTES_PER_NONZERO
+from ..engine.features.space import FeatureTable
+from ..engine.planner.solvers import WEIGHTS_SHARE, Planner
+from ..engine.rows import RowSource
 from ..inputs.collection import Inputs
+from ..kernels.algebra import check_kernel
 from ..kernels.base import Kernel
-from ..runtime import progress
-from ..runtime.checks import check_choice
-from ..runtime.errors import InputError, Parameter
-from ..runtime.run import Run
-from .feature_map import FeatureMap, split_weights
+from ..runtime.errors import Parameter
+from ..runtime.run import release_freed_memory
+from .feature_map import FeatureMap
 from .predictors import FeatureWeights, Predictor, SupportExpansion
 
-SOLVERS = ("auto", "gram", "linear", "cache")
+_LARGEST_DENSE = 32_000_000  # bytes of dual coefficients
 _log = logging.getLogger("rational_kernels")
 
 
+def fitted_kernel(model: Any, kernel: Kernel, x: Inputs, task: Task) -> Kernel:
+    """A copy of `kernel`, normalised if the model says so, that has learned from x."""
+    check_kernel("kernel", kernel)
+    kernel = clone(kernel._normalized_for_training() if model.normalize else kernel)
+    # Labels reach the kernel as text, so that one that learns from them sees classes.
+    y = task.targets.astype(str) if hasattr(task, "classes") else task.targets
+    kernel._fit(x, y, model._run())
+    return kernel
+
+
 class Training:
-    """One fitted kernel on one training set."""
+    """One fitted kernel on one training set, by the solver that the model's settings lead to."""
 
-    def __init__(self, kernel: Kernel, x: Inputs, run: Run) -> None:
-        self.kernel, self.x, self.run = kernel, x, run
-        self.nonzeros = None  # of Φ, if the kernel has features worth using
-        if kernel._leaves() is not None and run.route in ("auto", "features"):
-            self.nonzeros = FeatureMap(kernel).nonzeros(x, forced=run.route == "features")
+    def __init__(self, model: Any, kernel: Kernel, x: Inputs, task: Task) -> None:
+        self.kernel, self.x, self.run, self._loss = kernel, x, model._run(), model.loss
+        has_features = kernel._leaves() is not None
+        self._planner = Planner(kernel._matrix(x), task, self.run, has_features=has_features)
+        self.plan = self._planner.plan(model.solver, model.loss)
+        _log.info("solver: %s (%s)", self.plan.solver, self.plan.reason)
 
-    def choose_solver(self, solver: str, loss: str, problems: int) -> str:
-        check_choice("solver", solver, SOLVERS)
-        reason = "as asked"
-        if loss == "squared_hinge":
-            if solver not in ("auto", "linear"):
-                raise InputError(f"loss='squared_hinge' needs solver='linear', got {solver!r}")
-            solver, reason = "linear", "the only one for the squared hinge"
-        elif solver == "auto":
-            held, memory = self.kernel._matrices_held, self.run.memory
-            solver, reason = choose_solver(len(self.x), problems, self.nonzeros, memory, held=held)
-        _log.info("solver: %s (%s)", solver, reason)
-        return solver
-
-    def design(self, solver: str, loss: str) -> Design:
-        kernel, x, run = self.kernel, self.x, self.run
+    def design(self, solver: str) -> Design:
+        planner, inputs = self._planner, f"{len(self.x):,} inputs"
+        run = self.run.announce(self.plan.seconds, "training")
         design: Design
         if solver == "linear":
-            what = f"the feature matrix of {len(x):,} inputs"
-            run.require(
-                (self.nonzeros or 0) * BYTES_PER_NONZERO, what, "use ", Parameter("solver", "cache")
-            )
-            self._spaces, matrix = FeatureMap(kernel).matrix(x, run)
-            design = SparseFeatures(matrix, loss)
+            needed, remedy = BYTES_PER_NONZERO * planner.nonzeros, Parameter("solver", "cache")
+            run.require(needed, f"the feature matrix of {inputs}", "use ", remedy)
+            self._spaces, matrix = FeatureMap(self.kernel).matrix(self.x, run)
+            # The solver has the weights of one pass's problems in any case.
+            dense = planner.task.count <= LANES
+            dense |= planner.has_room_for_weights(matrix.shape[1], BYTES_PER_NONZERO * matrix.nnz)
+            design = SparseFeatures(matrix, self._loss, keeps_weights=dense)
         elif solver == "gram":
-            what = f"the Gram matrix of {len(x):,} inputs"
-            needed = 8 * len(x) ** 2 * kernel._matrices_held
-            run.require(needed, what, "use ", Parameter("solver", "linear"))
-            design = GramMatrix(tiles.gram(kernel, x, None, run))
+            others = Parameter("solver", "linear"), " or ", Parameter("solver", "cache")
+            run.require(planner.gram.nbytes, f"the Gram matrix of {inputs}", "use ", *others)
+            design = GramMatrix(tiles.in_memory(planner.gram, run))
         else:
-            kernel.prepare(x)
-            diagonal = np.array(kernel._diagonal(x, run))
-            design = CachedRows(self._rows, diagonal, run.memory)
-        if kernel._leaves() is not None:
+            design = RowSource(planner, run).cache(self.kernel._diagonal)
+        if self.kernel._leaves() is not None:
             norms = design.squared_norms if isinstance(design, SparseFeatures) else design.diagonal
             self._warn_of_blanks(np.flatnonzero(norms == 0))
         return design
 
     def predictor(self, solution: Solution) -> Predictor:
-        support, coefficients = self.x[solution.support], solution.dual_coef.T
+        """Weights on features if they fit the budget, dense or else sparse; or support vectors."""
+        support, dual = self.x[solution.support], solution.dual.T.tocsr()
         if solution.coef is not None:
-            tables = split_weights(self._spaces, solution.coef)
+            parts = np.split(solution.coef, np.cumsum([len(space) for space in self._spaces])[:-1])
+            tables = list(map(FeatureTable, self._spaces, parts))
             return FeatureWeights(tables, FeatureMap(self.kernel).kinds(self.x))
-        if self.nonzeros is not None:
-            features = FeatureMap(self.kernel)
-            try:
-                tables = features.combine(self.x, solution.support, coefficients, self.run)
-                return FeatureWeights(tables, features.kinds(self.x))
-            except SizeLimitError:
-                _log.info("the feature weights exceed the memory budget; keeping support vectors")
-        return SupportExpansion(Inputs(support.items), np.ascontiguousarray(coefficients))
+        for sparse in (False, True) if self._planner.lists or self.plan.solver == "linear" else ():
+            if tables := self._weights(solution.support, dual, sparse):
+                return FeatureWeights(tables, FeatureMap(self.kernel).kinds(self.x))
+        return SupportExpansion(Inputs(support.items), compact(dual))
 
-    def _rows(self, rows: np.ndarray) -> np.ndarray:
-        with progress.reporting(None):  # the solver's own bar covers its cache misses
-            return self.kernel._gram(self.x[rows], self.x, self.run)
+    def _weights(self, support: np.ndarray, dual: Any, sparse: bool) -> list[FeatureTable]:
+        features, run = FeatureMap(self.kernel), self.run
+        try:
+            if sparse and dual.shape[1] > 1:
+                release_freed_memory()
+                return features.weights(self.x, support, dual, run)
+            # The planner's count of features may be twice too large, so a near miss is tried.
+            if (
+                not sparse
+                and self.plan.solver != "linear"
+                and self._planner.has_room_for_weights(self._planner.width / 2)
+            ):
+                dense = replace(run, memory=int(WEIGHTS_SHARE * run.memory))
+                return features.weights(self.x, support, dual.toarray(), dense)
+        except SizeLimitError:
+            _log.info("%s weights exceed the memory budget", "sparse" if sparse else "dense")
+        return []
 
     def _warn_of_blanks(self, blanks: np.ndarray) -> None:
         if len(blanks):
@@ -100,3 +111,9 @@ class Training:
                 f"zero vectors ({names}); they are too short for the kernel, or match nothing",
                 stacklevel=2,
             )
+
+
+def compact(matrix: Any) -> Any:
+    """A sparse matrix as an array, unless that would be large and mostly zeros."""
+    size = 8 * matrix.shape[0] * matrix.shape[1]
+    return matrix if size > max(_LARGEST_DENSE, 24 * matrix.nnz) else matrix.toarray()

@@ -13,7 +13,7 @@ from ..kernels.algebra import check_kernel
 from ..kernels.base import Kernel
 from ..runtime.cluster import HasClient
 from ..runtime.run import DEFAULT_MEMORY, Run
-from .feature_map import FeatureMap, fit_kernel
+from .feature_map import FeatureMap
 
 
 class SequenceVectorizer(HasClient, TransformerMixin, BaseEstimator):
@@ -41,8 +41,9 @@ class SequenceVectorizer(HasClient, TransformerMixin, BaseEstimator):
     def fit_transform(self, X: Any, y: Any = None) -> scipy.sparse.csr_array:
         check_kernel("kernel", self.kernel)
         x, run, kernel = as_inputs(X), self._run(), clone(self.kernel)
+        FeatureMap(kernel)  # refuses a kernel with no features before it is fitted
+        kernel._fit(x, y, run)
         features = FeatureMap(kernel)
-        fit_kernel(kernel, x, y, run)
         self._spaces, matrix = features.matrix(x, run)
         self.kernel_, self._kinds = kernel, features.kinds(x)
         return matrix

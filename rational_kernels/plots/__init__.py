@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib.util
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,10 +10,11 @@ import scipy.stats
 from sklearn import metrics
 from sklearn.preprocessing import KernelCenterer
 
-from svm.validation import check_column, check_targets
+from svm.interface import check_column, check_targets
 
 from ..learning.definiteness import square_matrix
 from ..runtime.errors import InputError
+from ..runtime.figures import new_axes, short_label
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -28,7 +28,6 @@ __all__ = [
     "roc_curve",
 ]
 
-_LONGEST_LABEL = 40
 _MOST_NAMED = 20  # classes in a legend, or with counts in their cells
 _GUIDE: dict[str, Any] = {"color": "0.55", "linestyle": "--", "linewidth": 1}
 
@@ -95,7 +94,7 @@ def roc_curve(y_true: Any, scores: Any, *, positive: Any, ax: Axes | None = None
     ax.plot(false_rate, true_rate, label=f"area {metrics.auc(false_rate, true_rate):.3f}")
     ax.plot([0, 1], [0, 1], **_GUIDE)
     ax.set(xlabel="false positive rate", ylabel="true positive rate")
-    return _finish_curve(ax, f"ROC curve for {_text(positive)}", "lower right")
+    return _finish_curve(ax, f"ROC curve for {short_label(positive)}", "lower right")
 
 
 def precision_recall_curve(
@@ -109,7 +108,7 @@ def precision_recall_curve(
     ax.plot(recall, precision, drawstyle="steps-post", label=label)
     ax.axhline(truth.mean(), **_GUIDE)
     ax.set(xlabel="recall", ylabel="precision")
-    return _finish_curve(ax, f"Precision and recall for {_text(positive)}", "lower left")
+    return _finish_curve(ax, f"Precision and recall for {short_label(positive)}", "lower left")
 
 
 def confusion_matrix(y_true: Any, y_predicted: Any, *, ax: Axes | None = None) -> Axes:
@@ -158,14 +157,9 @@ def regression_scatter(y_true: Any, y_predicted: Any, *, ax: Axes | None = None)
 def _axes(ax: Axes | None, classes: int = 0) -> Axes:
     if ax is not None:
         return ax
-    if importlib.util.find_spec("matplotlib") is None:
-        raise ModuleNotFoundError(
-            "pictures need matplotlib: pip install matplotlib", name="matplotlib"
-        )
-    from matplotlib import pyplot
-
     side = float(np.clip(3 + 0.14 * classes, 5, 20))
-    return pyplot.subplots(figsize=(side + 1.2, side), layout="constrained")[1]
+    axes: Axes = new_axes(side + 1.2, side)
+    return axes
 
 
 def _count(y_true: Any) -> int:
@@ -190,19 +184,12 @@ def _two_classes(y_true: Any, scores: Any, positive: Any) -> tuple[np.ndarray, n
     return truth, check_targets(scores, len(truth), "scores")
 
 
-def _text(label: Any) -> str:
-    """One line that keeps both ends of a long label, since either may tell it from others."""
-    text = "".join(c if c.isprintable() else " " for c in str(label))
-    half = _LONGEST_LABEL // 2
-    return text if len(text) <= _LONGEST_LABEL else f"{text[:half]}…{text[1 - half :]}"
-
-
 def _dots(count: int) -> dict[str, Any]:
     return {"s": float(np.clip(8000 / count, 6, 30)), "alpha": 0.7, "linewidths": 0}
 
 
 def _name_ticks(ax: Axes, places: np.ndarray, classes: np.ndarray) -> None:
-    names = [_text(label) for label in classes]
+    names = [short_label(label) for label in classes]
     style: dict[str, Any] = {"parse_math": False, "size": 10 if len(names) <= _MOST_NAMED else 7}
     crowded = len(names) * max(map(len, names)) > 30
     ax.set_xticks(places, names, rotation=90 if crowded else 0, **style)
@@ -212,7 +199,7 @@ def _name_ticks(ax: Axes, places: np.ndarray, classes: np.ndarray) -> None:
 def _scatter_classes(ax: Axes, points: np.ndarray, labels: np.ndarray) -> None:
     classes, codes, sizes = _classes(labels, len(points))
     named = np.sort(np.argsort(-sizes, kind="stable")[:_MOST_NAMED])
-    style, names = _dots(len(points)), [_text(classes[code]) for code in named]
+    style, names = _dots(len(points)), [short_label(classes[code]) for code in named]
     handles = [
         ax.scatter(*points[codes == code].T, color=f"C{i % 10}", marker="o^"[i // 10], **style)
         for i, code in enumerate(named)

@@ -7,29 +7,31 @@ was sent, and can redo whatever a dead worker held.
 from __future__ import annotations
 
 import functools
+import io
 import logging
 import pickle
 import threading
 import uuid
 import warnings
+import weakref
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from typing import Any, Self
 
-from .errors import InputError, InputTypeError
+from .errors import InputError, InputTypeError, import_extra
+from .executor import Executor
 
 _PIECE = 4_000_000  # bytes in one task; Dask warns of more than 10 MB
 _AHEAD = 3  # unfinished or unfetched tasks for each of the cluster's threads
+_TASKS_PER_THREAD = 4
 _CONNECT_SECONDS = 10
+# A stream is predicted in many calls, and its model should cross the network only once.
+_sent: weakref.WeakKeyDictionary[Any, Any] = weakref.WeakKeyDictionary()
 _log = logging.getLogger("rational_kernels")
 
 
 def _import_distributed() -> Any:
-    try:
-        import distributed
-    except ImportError:
-        raise ImportError('a cluster needs Dask: pip install "dask[distributed]"') from None
-    return distributed
+    return import_extra("distributed", 'a cluster needs Dask: pip install "dask[distributed]"')
 
 
 def connect(address: str) -> Any:
@@ -44,7 +46,7 @@ def connect(address: str) -> Any:
         ) from None
 
 
-class Cluster:
+class Cluster(Executor):
     def __init__(self, client: Any) -> None:
         self._dask, self.client = _import_distributed(), client
         if not isinstance(client, self._dask.Client) or client.asynchronous:
@@ -56,24 +58,29 @@ class Cluster:
             raise InputError("the Dask client is closed; give an open one, or client=None")
 
     @functools.cached_property
-    def threads(self) -> int:
-        """Of all workers together, and at least 1."""
+    def workers(self) -> int:  # type: ignore[override]
+        """The threads of all workers together, and at least 1."""
         if not (count := sum(self.client.nthreads().values())):
             _log.warning("the cluster has no workers; waiting for one to join")
         return max(count, 1)
 
-    def share(self, value: Any) -> Any:
-        """A future that stands for `value` in any number of tasks. A worker fetches it once."""
-        return self._send(_dumps(value))
+    def task_size(self, total: float, most: float) -> float:
+        return min(most, total / (_TASKS_PER_THREAD * self.workers))
+
+    def share(self, value: Any, *, key: Any = None) -> Any:
+        """A future, which each worker fetches once."""
+        sent = None if key is None else _sent.get(key)
+        if sent is None or sent.client is not self.client or sent.status != "finished":
+            sent = self._send(_dumps(value))
+        if key is not None:
+            _sent[key] = sent
+        return sent
 
     def map(
         self, function: Callable[..., Any], tasks: Iterable[tuple[Any, ...]]
     ) -> Generator[Any, None, None]:
-        """`function(*task)` for each task, in order. Each distinct warning is given once, here.
-
-        Closing the generator withdraws the tasks that have not begun.
-        """
-        ahead, pending, said = _AHEAD * self.threads, deque[Any](), set[str]()
+        """Each distinct warning of the workers is given once, here."""
+        ahead, pending, said = _AHEAD * self.workers, deque[Any](), set[str]()
 
         def fetch() -> Any:
             try:
@@ -155,8 +162,13 @@ def _dumps(value: Any) -> bytes:
     """Protocol 5 keeps arrays as writable as they were, so that no loop is compiled again."""
     import cloudpickle  # comes with Dask
 
-    content: bytes = cloudpickle.dumps(value, protocol=5)
-    return content
+    class Pickler(cloudpickle.Pickler):
+        def reducer_override(self, item: Any) -> Any:
+            own = getattr(type(item), "_reduce_for_worker", None)
+            return super().reducer_override(item) if own is None else own(item)
+
+    Pickler(content := io.BytesIO(), protocol=5).dump(value)
+    return content.getvalue()
 
 
 class _WarningTap:

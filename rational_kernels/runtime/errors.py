@@ -18,6 +18,7 @@ USER_ERRORS = (UserError, svm.errors.UserError)
 
 def import_extra(module: str, advice: str) -> ModuleType:
     try:
+        importlib.import_module(module.partition(".")[0])
         return importlib.import_module(module)
     except ModuleNotFoundError:
         raise MissingExtraError(advice) from None

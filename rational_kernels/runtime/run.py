@@ -1,52 +1,48 @@
-"""How work is carried out: by which route, on which threads or cluster, in how much memory."""
+"""How work is carried out: by which route, on which threads or cluster, within what memory."""
 
 from __future__ import annotations
 
-import functools
+import ctypes
 import itertools
 import math
-import threading
+import sys
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
-from svm.budget import parse_size
-from svm.validation import thread_count
+from svm.interface import parse_size, thread_count
 from wfst import SizeLimitError
 
 from .checks import check_choice
 from .cluster import Cluster
-from .errors import Parameter
+from .errors import Message, Parameter
+from .executor import LOCAL, Executor
+from .prices import LONG_JOB, ROUTES
+from .threads import thread_pool
 
-ROUTES = ("auto", "features", "pairwise", "reference")
 DEFAULT_MEMORY = "2GB"  # fixed, so that the same data gives the same model on any machine
+_LEAST_ROOM = 8_000_000  # smaller buffers would cost much time and save little
 _UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-class _Worker(threading.local):
-    stop: threading.Event | None = None
-
-
-_worker = _Worker()
-
-
 @dataclass(frozen=True)
 class Run:
-    """Settings that change how a result is reached, never the result."""
+    """The settings of one call. They change how a result is reached, never the result."""
 
     route: str
     threads: int
     memory: int
-    cluster: Cluster | None = None  # `map` stays on this machine; see `blocks` and `tiles`
+    executor: Executor = LOCAL  # for blocks of inputs; `map` stays on this process's threads
+    announced: bool = False  # the user has been told that the job is long
 
     @classmethod
     def of(
@@ -57,17 +53,26 @@ class Run:
         client: Any = None,
     ) -> Run:
         check_choice("route", route, ROUTES)
-        cluster = None if client is None else Cluster(client)
-        return cls(route, thread_count(n_jobs), parse_size(memory), cluster)
+        executor = LOCAL if client is None else Cluster(client)
+        return cls(route, thread_count(n_jobs), parse_size(memory), executor)
 
-    @property
-    def serial(self) -> Run:
-        return replace(self, threads=1)
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A cluster's workers have threads of their own, and do their tasks themselves."""
+        return Run, (self.route, 1, self.memory, LOCAL, True)
 
-    @property
-    def on_worker(self) -> Run:
-        """For one task on the cluster, whose workers have threads of their own."""
-        return replace(self, threads=1, cluster=None)
+    def room(self, held: float = math.inf) -> float:
+        """Bytes for working buffers: what `held` leaves of the budget, and at least a third."""
+        return max(self.memory - held, self.memory / 3, _LEAST_ROOM)
+
+    def announce(self, seconds: float, what: str) -> Run:
+        """Warn of a long job before it starts. With the result, its parts stay silent."""
+        if self.announced or seconds < LONG_JOB * self.threads * self.executor.workers:
+            return self
+        hours = seconds / 3600 / self.threads / self.executor.workers
+        advice = "fewer or shorter inputs, a simpler kernel, or more ", Parameter("memory")
+        message = f"{what} will take about {hours:.2g} hours; it is quicker with "
+        warnings.warn(Message(message, *advice, " and ", Parameter("n_jobs")), stacklevel=2)
+        return replace(self, announced=True)
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """Results in order. Few are computed ahead, which bounds memory."""
@@ -75,7 +80,7 @@ class Run:
             yield from map(function, items)
             return
         pending: deque[Future[Result]] = deque()
-        with _pool(self.threads) as pool:
+        with thread_pool(self.threads) as pool:
             for item in items:
                 pending.append(pool.submit(function, item))
                 if len(pending) > 2 * self.threads:
@@ -89,7 +94,7 @@ class Run:
         if self.threads == 1:
             yield items
             return
-        with _pool(1) as pool:
+        with thread_pool(1) as pool:
 
             def results(upcoming: Future[Any]) -> Iterator[Item]:
                 while (item := upcoming.result()) is not None:
@@ -112,27 +117,9 @@ class Run:
             )
 
 
-@contextmanager
-def _pool(threads: int) -> Iterator[ThreadPoolExecutor]:
-    """Threads whose tasks stop at their next `checkpoint` once the block is left."""
-    stop = threading.Event()
-    pool = ThreadPoolExecutor(threads, initializer=setattr, initargs=(_worker, "stop", stop))
-    try:
-        yield pool
-    finally:
-        stop.set()
-        pool.shutdown(cancel_futures=True)
-
-
-def checkpoint() -> None:
-    """Long tasks call this often: Ctrl-C reaches only the main thread, which must stop the rest."""
-    if _worker.stop is not None and _worker.stop.is_set():
-        raise CancelledError
-
-
 def spans(offsets: np.ndarray, size: float) -> list[tuple[int, int]]:
-    """Split items, given their cumulative sizes from zero, into runs of about `size`."""
-    marks = np.arange(size, offsets[-1], max(size, 1))
+    """Split items, given their cumulative sizes from zero, into spans of about `size`."""
+    marks = np.arange(size, offsets[-1], max(size, 1)) if size < offsets[-1] else []
     cuts = np.unique([0, *np.searchsorted(offsets, marks), len(offsets) - 1]).tolist()
     return list(itertools.pairwise(cuts))
 
@@ -142,34 +129,7 @@ def format_size(size: float) -> str:
     return f"{size / _UNITS[prefix]:.3g} {prefix.upper()}B"
 
 
-class _SerialBlas:
-    """Our threads each call BLAS, which must not start threads of its own.
-
-    The limit is global to the process, so the last of several callers restores it.
-    """
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._users = 0
-        self._limiter: Any = None
-
-    @functools.cached_property
-    def _controller(self) -> ThreadpoolController:
-        return ThreadpoolController()
-
-    @contextmanager
-    def __call__(self) -> Iterator[None]:
-        with self._lock:
-            if self._users == 0:
-                self._limiter = self._controller.limit(limits=1, user_api="blas")
-            self._users += 1
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._users -= 1
-                if self._users == 0:
-                    self._limiter.restore_original_limits()
-
-
-serial_blas = _SerialBlas()
+def release_freed_memory() -> None:
+    """The GNU C library keeps freed blocks of up to 32 MB for reuse until it is told not to."""
+    if sys.platform == "linux":
+        getattr(ctypes.CDLL(None), "malloc_trim", int)(0)

@@ -35,7 +35,8 @@ def _table(**fields: Any) -> FeatureTable:
 
 
 def _sparse(values: Any, columns: Any, offsets: Any, shape: Any) -> scipy.sparse.csr_array:
-    matrix = scipy.sparse.csr_array((values, columns, offsets), tuple(shape))
+    height, width = shape
+    matrix = scipy.sparse.csr_array((values, columns, offsets), (height, width))
     matrix.check_format(full_check=True)
     return matrix
 

@@ -18,7 +18,6 @@ from ..datasets.output import RowWriter
 from ..engine import tiles
 from ..inputs.collection import Inputs
 from ..kernels.base import Kernel
-from ..learning.feature_map import fit_kernel
 from ..runtime import progress
 from ..runtime.errors import InputError
 from ..runtime.run import Run
@@ -44,11 +43,12 @@ def write_gram(
     x = Inputs(rows.inputs, rows.ids)
     y = x if columns is None else Inputs(columns.inputs, columns.ids)
     columns = columns or rows
-    fit_kernel(kernel, y, None if columns.labels is None else np.array(columns.labels), run)
+    kernel._fit(y, None if columns.labels is None else np.array(columns.labels), run)
+    gram = kernel._matrix(x, None if x is y else y)
     if format == "npy" and path != "-" and (os.path.isfile(path) or not os.path.exists(path)):
-        tiles.write_npy(kernel, x, None if x is y else y, path, run)
+        tiles.write_npy(gram, path, run)
     else:
-        _stream(_matrix_rows(kernel, x, y, run), rows, columns, path, format)
+        _stream(_matrix_rows(gram, run), rows, columns, path, format)
     _log.info("wrote a %s × %s Gram matrix", f"{len(x):,}", f"{len(y):,}")
 
 
@@ -61,8 +61,7 @@ def _stream(
     matrix = itertools.chain(first, matrix)
     with _opened(path, binary=format == "npy") as stream:
         if format == "npy":
-            header = {"descr": "<f8", "fortran_order": False, "shape": (len(rows), len(columns))}
-            np.lib.format.write_array_header_1_0(stream, header)
+            tiles.write_npy_header(stream, (len(rows), len(columns)))
             stream.writelines(row.astype("<f8", copy=False).tobytes() for row in matrix)
         elif format == "tsv":
             lines = ([name, *row.tolist()] for row, name in zip(matrix, rows.ids, strict=True))
@@ -71,18 +70,21 @@ def _stream(
             stream.writelines(_libsvm_lines(matrix, _numeric_labels(rows, columns)))
 
 
-def _matrix_rows(kernel: Kernel, x: Inputs, y: Inputs, run: Run) -> Iterator[np.ndarray]:
+def _matrix_rows(gram: tiles.Gram, run: Run) -> Iterator[np.ndarray]:
     """A matrix beyond the memory budget is computed a band of rows at a time."""
-    if 8 * len(x) * len(y) * kernel._matrices_held <= run.memory:
-        yield from tiles.gram(kernel, x, None if x is y else y, run)
+    if gram.nbytes <= run.memory:
+        yield from tiles.in_memory(gram, run)
         return
+    x, y, run = gram.x, gram.y or gram.x, gram.announce(run)
     run.require(8 * len(y), "one row of the Gram matrix")
-    kernel.prepare(y)
+    y.reused = True
     step = max(1, run.memory // (32 * len(y)))  # a sum holds two bands while the last is written
     with progress.task("Gram matrix", len(x)) as advance:
         for low in range(0, len(x), step):
             with progress.reporting(None):
-                band = tiles.gram(kernel, x[low : low + step], y, run)
+                band = tiles.in_memory(
+                    gram._replace(x=x[low : low + step], y=y, is_symmetric=False, terms=[]), run
+                )
             yield from band
             advance(len(band))
 

@@ -6,8 +6,9 @@ import zipfile
 from typing import Any
 
 import numpy as np
+import scipy.sparse
 
-from svm.problems import problem_count
+from svm.interface import problem_count
 from wfst import FormatError
 from wfst.interface import atomic_path
 
@@ -19,12 +20,8 @@ from ..runtime.errors import InputError
 from .codec import Codec
 
 FORMAT = "rational-kernels model"
-VERSION = 1
-_ESTIMATORS: dict[str, type[Any]] = {
-    "classifier": SequenceClassifier,
-    "regressor": SequenceRegressor,
-}
-_PREDICTORS: dict[str, type[Any]] = {"weights": FeatureWeights, "support": SupportExpansion}
+VERSIONS = (1, 2)  # 2 allows sparse weights; a model without them is still written as 1
+_PREDICTORS: dict[str, Any] = {kind.form: kind for kind in (FeatureWeights, SupportExpansion)}
 
 
 def save(model: SequenceEstimator, path: str | os.PathLike[str]) -> None:
@@ -34,14 +31,16 @@ def save(model: SequenceEstimator, path: str | os.PathLike[str]) -> None:
     del parameters["client"]
     sections = {
         "parameters": parameters,
-        "fitted": {name: getattr(model, name) for name in model._saved},
+        "fitted": {name: getattr(model, own or name) for name, own in model._saved.items()},
         "predictor": model._predictor.fields(),
     }
     tree = {
         "format": FORMAT,
-        "version": VERSION,
-        "estimator": _name_in(_ESTIMATORS, model),
-        "form": _name_in(_PREDICTORS, model._predictor),
+        "version": 2
+        if any(map(scipy.sparse.issparse, [model._dual, *model._predictor.weights]))
+        else 1,
+        "estimator": model._name,
+        "form": model._predictor.form,
         **{name: {k: codec.encode(v) for k, v in part.items()} for name, part in sections.items()},
     }
     members = {"model.json": json.dumps(tree, allow_nan=False).encode()}
@@ -57,7 +56,7 @@ def load(path: str | os.PathLike[str]) -> SequenceClassifier | SequenceRegressor
         try:
             tree, blobs = _read(file)
             version = tree["version"]
-            if version == VERSION:
+            if version in VERSIONS:
                 return _restore(tree, Codec(blobs))
         except (
             zipfile.BadZipFile,
@@ -71,8 +70,8 @@ def load(path: str | os.PathLike[str]) -> SequenceClassifier | SequenceRegressor
         ) as error:
             raise FormatError(f"{os.fspath(path)} is damaged or is not a model: {error}") from None
     raise FormatError(
-        f"{os.fspath(path)} has model format {version!r:.20}, and this release reads only format "
-        f"{VERSION}; upgrade rational-kernels to a newer release"
+        f"{os.fspath(path)} has model format {version!r:.20}, and this release reads formats up "
+        f"to {VERSIONS[-1]}; upgrade rational-kernels to a newer release"
     )
 
 
@@ -95,9 +94,13 @@ def _restore(tree: dict[str, Any], codec: Codec) -> Any:
     def section(name: str) -> dict[str, Any]:
         return {key: codec.decode(value) for key, value in tree[name].items()}
 
-    model = _ESTIMATORS[tree["estimator"]](**section("parameters"), client=None)
+    kinds: list[Any] = SequenceEstimator.__subclasses__()
+    estimators = {
+        kind._name: kind for kind in kinds if kind.__module__ == SequenceEstimator.__module__
+    }
+    model = estimators[tree["estimator"]](**section("parameters"), client=None)
     fitted = section("fitted")
-    vars(model).update({name: fitted[name] for name in model._saved})
+    vars(model).update({own or name: fitted[name] for name, own in model._saved.items()})
     model._predictor = _PREDICTORS[tree["form"]](**section("predictor"))
     model._run()
     problems = 1
@@ -118,7 +121,3 @@ def _restore(tree: dict[str, Any], codec: Codec) -> Any:
     ):
         raise InputError("its weights do not match its kernel and classes")
     return model
-
-
-def _name_in(classes: dict[str, type[Any]], value: object) -> str:
-    return next(name for name, kind in classes.items() if isinstance(value, kind))

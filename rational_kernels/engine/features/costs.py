@@ -6,33 +6,39 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wfst import Fst, SizeLimitError
-from wfst.interface import EPSILON_ID, FIRST_SYMBOL_ID, SAME_ID, Batch, keep_arcs, topological_order
+from wfst import Fst
+from wfst.interface import (
+    EPSILON_ID,
+    FIRST_SYMBOL_ID,
+    SAME_ID,
+    Arrays,
+    Batch,
+    keep_arcs,
+    topological_order,
+)
 
-from .layout import analyse
-from .product import DENSE_COST
-from .walk import MAX_FEATURES_PER_INPUT, walk
+from ...runtime import prices
+from ..analysis import analyse
+from .walk import walk
 
-# Seconds.
-SET_UP = 6e-4
-_STEP, _NONZERO, _PRODUCT = 9e-9, 3e-8, 1e-9
-_MOST_STEPS, _MOST_INPUTS = 4e6, 48  # of a sample
+_MOST_SECONDS = 0.05  # of a sample
+_SAMPLED_SHARE, _FIRST_SYMBOLS = 1 / 16, 400
 
 
 class Cost(NamedTuple):
     """Estimates for whole batches."""
 
-    steps: float  # of the walk
+    seconds: float  # of one walk
+    room: float  # bytes of its buffers
     nonzeros: float  # of Φ
-    products_per_pair: float  # for one Gram entry, in multiply-adds through the inverted index
+    features: float  # its columns
+    shared: float  # features that two inputs have in common
+    products: float  # for one Gram entry, in multiplications through the inverted index
 
-
-def seconds(cost: Cost | None, entries: float) -> float:
-    """For that many entries of a Gram matrix, or for its diagonal if there are none."""
-    if cost is None:
-        return math.inf
-    products = _NONZERO * cost.nonzeros + _PRODUCT * cost.products_per_pair * entries
-    return SET_UP + _STEP * cost.steps + (products if entries else 0)
+    def gram_seconds(self, pairs: float) -> float:
+        """For that many entries of a Gram matrix, or for its diagonal if there are none."""
+        product = prices.SORTING * self.nonzeros + prices.PRODUCT * self.products * pairs
+        return prices.WALK_SET_UP + self.seconds + (product if pairs else 0)
 
 
 def bound(transducer: Fst, batches: list[Batch]) -> Cost | None:
@@ -45,34 +51,67 @@ def bound(transducer: Fst, batches: list[Batch]) -> Cost | None:
     steps, outputs, distinct = counts
     symbols, inputs = sum(batch.num_states for batch in batches), sum(map(len, batches))
     nonzeros = min(outputs * symbols, distinct * inputs)
-    return Cost(steps * symbols, nonzeros, DENSE_COST * nonzeros / max(inputs, 1))
+    seconds, room = prices.WALK_STEP * steps * symbols, (32 + 24 * steps) * symbols
+    each = nonzeros / max(inputs, 1)
+    return Cost(seconds, room, nonzeros, min(nonzeros, distinct), each, prices.DENSE_SHARE * each)
 
 
-def sample(transducer: Fst, batches: list[Batch], allowance: float = math.inf) -> Cost | None:
-    """Extrapolated from a walk of about `allowance` seconds; None if features are too many."""
-    inputs = sum(map(len, batches))
-    share = min(1 / 8, _MOST_INPUTS / inputs)
-    parts = [batch.take(_spread(batch, math.ceil(share * len(batch)))) for batch in batches]
+def sample(transducer: Fst, batches: list[Batch], allowance: float = math.inf) -> Cost:
+    """Extrapolated from walks whose steps are priced at about `allowance` seconds in all.
+
+    A first walk of very few inputs shows how many a second can afford to finish.
+    """
+    inputs, symbols = sum(map(len, batches)), sum(batch.num_states for batch in batches)
+    most, left = max(1, int(inputs * _SAMPLED_SHARE)), min(allowance, _MOST_SECONDS)
+    count = min(most, math.ceil(_FIRST_SYMBOLS * inputs / symbols))
+    cost, spent, finished = _try_some(transducer, batches, count, left)
+    left = min(left - spent, 2 * prices.SAMPLING_SHARE * cost.seconds)
+    more = min(most, int(count * left / spent))
+    if finished and more >= 2 * count:
+        better, _, finished = _try_some(transducer, batches, more, 1.5 * left)
+        return better if finished else cost
+    return cost
+
+
+def _try_some(
+    transducer: Fst, batches: list[Batch], count: int, allowance: float
+) -> tuple[Cost, float, bool]:
+    """The estimate from `count` inputs, the price of their walk, and whether it was finished."""
+    inputs, symbols = sum(map(len, batches)), sum(batch.num_states for batch in batches)
+    parts = [
+        batch.take(_spread(batch, math.ceil(count * len(batch) / inputs))) for batch in batches
+    ]
     chosen = parts[0] if len(parts) == 1 else Batch.concatenate(parts)
-    count, budget = len(chosen), min(allowance / _STEP, _MOST_STEPS)
-    steps = nonzeros = 0
-    done = products = 0.0
-    try:
-        # One feature can take a step for every symbol, and the walk stops only between blocks.
-        for block in walk(transducer, chosen, math.ceil(budget * count / chosen.num_states)):
-            sizes = np.diff(block.offsets)
-            shared = sizes * (sizes - 1) / (count * (count - 1)) if count > 1 else sizes * 1.0
-            products += np.minimum(shared, DENSE_COST).sum()
-            steps, nonzeros = steps + block.steps, nonzeros + len(block.rows)
-            done += block.share
-            if steps > budget:
-                break
-    except SizeLimitError:
-        return None
-    done = max(done, 1e-30)
-    growth = sum(batch.num_states for batch in batches) / chosen.num_states / done
-    cost = Cost(steps * growth, nonzeros * growth, products / done)
-    return cost if cost.nonzeros <= MAX_FEATURES_PER_INPUT * inputs else None
+    count, growth = len(chosen), symbols / chosen.num_states
+    having = np.zeros(count + 1)  # how many features are in 0, 1, 2, ... of the inputs
+    done, stepping, visiting, are_counts = 1e-30, 1e-9, 0.0, True
+    for block in walk(transducer, chosen, every=allowance / prices.WALK_STEP / 6 + 1000):
+        having += np.bincount(np.diff(block.offsets), minlength=count + 1)
+        multiples = block.values[:100] / np.abs(block.values[:100]).min(initial=math.inf)
+        are_counts &= bool(np.all(np.abs(multiples - multiples.round()) < 1e-9))
+        done += block.work.share
+        stepping += prices.WALK_STEP * block.work.steps
+        visiting += prices.WALK_NODE * block.work.visits
+        # Of very few inputs, even one would be too large a part of the job.
+        if stepping + visiting > allowance or done > 2 * _SAMPLED_SHARE * growth:
+            break
+    sizes, having = np.arange(count + 1), having / done
+    nonzeros, features = float(sizes @ having) * growth, having.sum() + 1e-9
+    # New features come as often as the sample's were seen just once, until T has no more.
+    novelty = growth ** (having[1] / features)
+    if (limit := bound(transducer, batches)) and 0 < limit.features < limit.nonzeros:
+        spare = max(limit.features - features, 1)
+        novelty = 1 - spare / features * math.expm1(features * (1 - novelty) / spare)
+    # The sample favours long inputs, which have more in common than others.
+    in_both = having * sizes * (sizes - 1) / (count * (count - 1)) if count > 1 else having
+    in_both = in_both * (growth * count / inputs) ** 2
+    frequency = np.maximum(sizes - (count > 1), 1e-9) / count
+    products = float(in_both @ np.minimum(1, prices.DENSE_SHARE / frequency**2))
+    if are_counts:
+        products = min(products, prices.BYTE_SHARE * nonzeros / inputs)
+    seconds, room = (stepping * growth + visiting * novelty) / done, block.work.room * growth
+    cost = Cost(seconds, room, nonzeros, features * novelty, in_both.sum(), products)
+    return cost, stepping + visiting, done > 1 - 1e-6
 
 
 def _spread(batch: Batch, count: int) -> np.ndarray:
@@ -90,20 +129,24 @@ def _path_counts(transducer: Fst, letters: int) -> tuple[float, float, float] | 
     None unless T's only cycles are loops that write nothing.
     """
     analysis = analyse(transducer)
-    fst, sources = analysis.machine, analysis.machine._sources()
+    fst, sources = analysis.arrays, analysis.arrays.sources
     if fst.num_states == 0:
         return 0, 0, 0
-    kept = (sources != fst._targets) | (fst._olabels != EPSILON_ID)
-    onward = keep_arcs(fst, kept)
-    offsets, targets, order = onward._offsets, onward._targets, topological_order(onward)
+    kept = (sources != fst.targets) | (fst.olabels != EPSILON_ID)
+    onward = keep_arcs(analysis.machine, kept)
+    offsets, targets, order = (
+        Arrays.of(onward).offsets,
+        fst.targets[kept],
+        topological_order(onward),
+    )
     if order is None:
         return None
-    labels, spellings = fst._ilabels[kept], np.where(fst._olabels[kept] == SAME_ID, letters, 1)
+    labels, spellings = fst.ilabels[kept], np.where(fst.olabels[kept] == SAME_ID, letters, 1)
     # In a state that can wait, every spelling of the output so far may be alive at each symbol.
     waits = np.isin(np.arange(fst.num_states), sources[~kept]) & ~analysis.absorbing
-    waits[fst._start] = False
+    waits[fst.start] = False
     steps = np.where(analysis.absorbing, 0.0, 1 + waits)
-    outputs, distinct = (fst._finals != 0) * 1.0, (fst._finals != 0) * 1.0
+    outputs, distinct = (fst.finals != 0) * 1.0, (fst.finals != 0) * 1.0
     with np.errstate(over="ignore", invalid="ignore"):
         for state in order[::-1].tolist():
             arcs = slice(offsets[state], offsets[state + 1])
@@ -116,4 +159,4 @@ def _path_counts(transducer: Fst, letters: int) -> tuple[float, float, float] | 
                 own = np.where(spread, 0, counts[ahead]) + on_arrival
                 by_label = np.bincount(labels[arcs], own, FIRST_SYMBOL_ID + 1)
                 counts[state] += by_label[:FIRST_SYMBOL_ID].sum() + by_label[FIRST_SYMBOL_ID:].max()
-    return float(steps[fst._start]), float(outputs[fst._start]), float(distinct[fst._start])
+    return float(steps[fst.start]), float(outputs[fst.start]), float(distinct[fst.start])

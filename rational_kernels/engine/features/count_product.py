@@ -14,7 +14,7 @@ from numba.core import cgutils
 from wfst.interface import jit, offsets_of, prefetch
 
 from ...runtime.run import Run
-from .trie_walk import Columns
+from .trie_walk import Columns, Entries
 
 _GROUP = 8  # columns that are added as bytes before the sum is widened
 MAX_COUNT = 255 // _GROUP
@@ -34,7 +34,7 @@ def add_counts(
     for panel in np.array_split(chosen, -(-len(chosen) // _PANEL)):
         counts = _aligned_zeros(tiles * (len(panel) + 1) * _TILE).reshape(tiles, -1, _TILE)
         sizes = np.zeros(height, np.int64)
-        entries = *block[1:4], panel, 1 / unit
+        entries = block.entries, panel, 1 / unit
         _fill_counts(*entries, shift, counts, sizes)
         starts = offsets_of(-(-sizes // _GROUP) * _GROUP)
         selections = np.full(starts[-1], len(panel), np.uint16)  # padded with the column of zeros
@@ -42,7 +42,7 @@ def add_counts(
 
         def add_tile(tile: int, given: Any = (counts, starts, selections)) -> None:
             first_row = 0 if shift else tile * _TILE
-            _add_tile(matrix, tile, first_row, *given, unit * unit, np.empty(_TILE, np.uint16))
+            _add_tile(matrix, tile, first_row, given, unit * unit, np.empty(_TILE, np.uint16))
 
         run.each(add_tile, range(tiles))
 
@@ -55,15 +55,14 @@ def _aligned_zeros(size: int) -> np.ndarray:
 
 @jit(_nrt=False)
 def _fill_counts(
-    offsets: np.ndarray,
-    rows: np.ndarray,
-    values: np.ndarray,
+    entries: Entries,
     panel: np.ndarray,
     per_unit: float,
     shift: int,
     counts: np.ndarray,
     sizes: np.ndarray,
 ) -> None:
+    offsets, rows, values = entries
     for feature, column in enumerate(panel):
         for entry in range(np.uint64(offsets[column]), np.uint64(offsets[column + 1])):
             row, count = np.int64(rows[entry]), np.int64(values[entry] * per_unit + 0.5)
@@ -76,15 +75,10 @@ def _fill_counts(
 
 @jit(_nrt=False)
 def _select(
-    offsets: np.ndarray,
-    rows: np.ndarray,
-    values: np.ndarray,
-    panel: np.ndarray,
-    per_unit: float,
-    places: np.ndarray,
-    selections: np.ndarray,
+    entries: Entries, panel: np.ndarray, per_unit: float, places: np.ndarray, selections: np.ndarray
 ) -> None:
     """List each row's features, each as often as it occurs there."""
+    offsets, rows, values = entries
     for feature, column in enumerate(panel):
         for entry in range(np.uint64(offsets[column]), np.uint64(offsets[column + 1])):
             row, count = rows[entry], np.int64(values[entry] * per_unit + 0.5)
@@ -126,19 +120,13 @@ def _sum_selected(typing: Any, tile: Any, selections: Any, sums: Any) -> Any:
 
 @jit(_nrt=False, fastmath={"contract"})
 def _add_tile(
-    matrix: np.ndarray,
-    tile: int,
-    first_row: int,
-    counts: np.ndarray,
-    starts: np.ndarray,
-    selections: np.ndarray,
-    factor: float,
-    sums: np.ndarray,
+    matrix: np.ndarray, tile: int, first_row: int, panel: Any, factor: float, sums: np.ndarray
 ) -> None:
+    counts, starts, selections = panel
     for row in range(first_row, len(matrix)):
         target = matrix[row, tile * _TILE : (tile + 1) * _TILE]
         upcoming = matrix[min(row + 2, len(matrix) - 1)]
-        for column in range(0, _TILE + 1, 8):  # or loading it would take as long as its sums
+        for column in range(0, _TILE + 1, 8):  # fetching a row would take as long as its sums
             prefetch(upcoming, tile * _TILE + column)
         for low in range(starts[row], starts[row + 1], _BURST):
             _sum_selected(counts[tile], selections[low : min(low + _BURST, starts[row + 1])], sums)

@@ -5,55 +5,57 @@ import numpy as np
 from wfst import Fst, compose, remove_epsilon
 from wfst.interface import Batch, batch_of
 
+from ..analysis import Analysis, NoFeaturesError
 from . import general_loop as loop
-from .layout import Analysis, InfiniteFeaturesError, make_plan
+from .layout import make_layout
 from .trie_walk import TrieWalk
 
 
-class TokenWalk(TrieWalk):
+class GeneralWalk(TrieWalk):
     notes = ("pending", "waiting")
     spares = ("made", "written")
     counters = ("heads", "occupied", "places", "slots")
+    bytes_per_path, bytes_per_symbol = 24, 18
 
     def __init__(self, analysis: Analysis, batch: Batch, block_size: int) -> None:
-        # The plan's copying state lists the features of an input that is replaced by its outputs.
+        # A cyclic input is replaced by the acceptor of its outputs, which an extra state copies.
         replaced = outputs_of_cyclic_inputs(analysis.machine, batch)
         if replaced:
             order = np.arange(len(batch))
             order[list(replaced)] = len(batch) + np.arange(len(replaced))
             batch = Batch.concatenate([batch, *replaced.values()]).take(order)
-        self.plan, outputs = make_plan(analysis, batch)
+        self.layout, outputs = make_layout(analysis, batch)
         sizes = np.diff(batch.input_bounds)
         owners = np.repeat(np.arange(len(batch), dtype=np.uint32), sizes)
-        self.inputs, self.graph = loop.Inputs(batch.labels.view(np.uint32), owners), batch.graph
+        self.inputs, self.graph = loop.InputArcs(batch.labels.view(np.uint32), owners), batch.graph
 
         pieces = len(batch.scales) if analysis.machine.num_states else 0
-        tokens = np.empty(4 * len(batch.labels) + pieces + 1024, loop.TOKEN)
+        paths = np.empty(4 * len(batch.labels) + pieces + 1024, loop.PATH)
         if pieces:
-            seeds, copying = tokens[:pieces], np.isin(batch.owners, list(replaced))
-            seeds["state"] = np.where(copying, len(self.plan.finals) - 1, analysis.machine._start)
+            seeds, copying = paths[:pieces], np.isin(batch.owners, list(replaced))
+            seeds["state"] = np.where(copying, len(self.layout.finals) - 1, analysis.arrays.start)
             seeds["at"], seeds["weight"] = batch.bounds[:-1], batch.scales
         arcs = sizes if batch.graph is None else np.diff(batch.graph.offsets[batch.input_bounds])
         notes = 1024 + 4 * int(arcs.max(initial=0))
         labels = len(outputs.labels)
         scratch = loop.Scratch(
-            tokens,
-            np.empty_like(tokens),
-            np.empty(len(tokens), np.uint32),
+            paths,
+            np.empty_like(paths),
+            np.empty(len(paths), np.uint32),
             np.empty(notes, loop.NODE),
             np.empty(notes, loop.WAITING),
             np.zeros(batch.num_states, np.uint32),
             np.zeros(batch.num_states // 64 + 1, np.int64),
-            np.zeros(len(self.plan.finals), np.int64),
+            np.zeros(2 * len(self.layout.finals), np.int64),
             np.zeros(labels, np.int64),
             np.empty(labels + 1, np.int64),
         )
         scratch.pending[0] = (0, pieces, pieces, 0, 0, 1.0)
-        super().__init__(scratch, outputs, len(batch), block_size)
+        super().__init__(scratch, outputs, batch, block_size)
 
-    def advance(self, step_limit: int) -> int:
-        given = self.plan, self.inputs, self.graph, self.scratch, self.block, self.cursors
-        status: int = loop.advance(*given, self.block_size, step_limit)
+    def advance(self) -> int:
+        given = self.layout, self.inputs, self.graph, self.scratch, self.block, self.cursors
+        status: int = loop.advance(*given)
         return status
 
 
@@ -64,6 +66,6 @@ def outputs_of_cyclic_inputs(transducer: Fst, batch: Batch) -> dict[int, Batch]:
         written = compose(batch.acceptor(index), transducer).trim().project("output")
         written = remove_epsilon(written).trim()
         if not written.is_acyclic:
-            raise InfiniteFeaturesError("a cyclic input has infinitely many")
+            raise NoFeaturesError.because("a cyclic input has infinitely many")
         outputs[index] = batch_of([written])
     return outputs

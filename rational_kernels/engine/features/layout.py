@@ -2,49 +2,42 @@
 
 from __future__ import annotations
 
-import functools
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from wfst import Fst, SizeLimitError, remove_epsilon
+from wfst import SizeLimitError
 from wfst.interface import (
     ANY_ID,
     END_ID,
     EPSILON_ID,
     FIRST_SYMBOL_ID,
     SAME_ID,
+    Arrays,
     Batch,
     SymbolTable,
     id_map,
     jit,
-    keep_arcs,
     offsets_of,
     sorted_symbols,
 )
 
-from ...runtime.errors import InputError
+from ..analysis import Analysis
 
 # Input labels that T treats alike share a class. Each symbol that T names has one after these.
 UNPROMPTED, INPUT_EPSILON, CHAIN_END, UNNAMED = range(4)  # UNPROMPTED: T's arcs that read nothing
 COPY = 0  # as an arc's output: the symbol just read
 NO_TAIL = -1
-# What the tokens in a state call for.
+# Flags for what a walk must do with a path in a state: end it, write, or follow silent arcs.
 ACCEPTS, WRITES, SWEEPS = 1, 2, 4
 MAX_TABLE_CELLS = 10**8
+# A sum this small beside the sizes of its terms is what rounding leaves of a true zero.
+RESIDUE = 1e-12
 
 ARC = np.dtype([("output", np.uint32), ("target", np.uint32), ("weight", np.float64)], align=True)
 
 
-class InfiniteFeaturesError(InputError):
-    """x ∘ T has infinitely many outputs."""
-
-    def __str__(self) -> str:
-        return f"the features cannot be listed, because {self.args[0]}"
-
-
-class Plan(NamedTuple):
+class Layout(NamedTuple):
     classes: np.ndarray  # uint32, by input label
     copies: np.ndarray  # uint32, by input label: its id among the outputs
     writing: np.ndarray  # uint32[state, class]: the first arc that writes; the next cell ends them
@@ -55,34 +48,6 @@ class Plan(NamedTuple):
     finals: np.ndarray  # float64[state]
     tail_of: np.ndarray  # int64[state]: its row of `tails`, or NO_TAIL if that row is all ones
     tails: np.ndarray  # float64[row, input state]: the weight of finishing the input from there
-
-
-@dataclass(frozen=True)
-class Analysis:
-    """What holds of a transducer whatever its inputs."""
-
-    machine: Fst  # equivalent, trim, and free of ε:ε arcs
-    # A state is absorbing if all it does is loop without writing. The weight of reading the rest of
-    # an input from there is worked out once, so a feature is complete as soon as it is written.
-    absorbing: np.ndarray
-    # Two paths with one output can meet in an ambiguous state, and must be merged there.
-    ambiguous: np.ndarray
-
-
-@functools.lru_cache(maxsize=64)
-def analyse(transducer: Fst) -> Analysis:
-    """Raises InfiniteFeaturesError if a single input could have infinitely many outputs."""
-    fst = transducer.trim()
-    if np.any((fst._ilabels == EPSILON_ID) & (fst._olabels == EPSILON_ID)):
-        fst = remove_epsilon(fst).trim()
-    if np.any(fst._olabels == ANY_ID):
-        raise InfiniteFeaturesError("T writes ANY symbol; give the kernel an alphabet")
-    if not keep_arcs(fst, fst._ilabels == EPSILON_ID).is_acyclic:
-        raise InfiniteFeaturesError("T has a cycle that writes without reading")
-    sources = fst._sources()
-    absorbing = np.ones(fst.num_states, bool)
-    absorbing[sources[(fst._targets != sources) | (fst._olabels != EPSILON_ID)]] = False
-    return Analysis(fst, absorbing, _ambiguous_states(fst) & ~absorbing)
 
 
 class Vocabulary(NamedTuple):
@@ -96,10 +61,10 @@ class Vocabulary(NamedTuple):
     written: np.ndarray  # by arc of T: the id among the outputs
 
     @staticmethod
-    def of(fst: Fst, batch: Batch) -> Vocabulary:
+    def of(fst: Arrays, batch: Batch) -> Vocabulary:
         outputs = _output_table(fst, batch.table)
-        read = id_map(fst._table.symbols, batch.table)[fst._ilabels]
-        written = id_map(fst._table.symbols, outputs)[fst._olabels]
+        read = id_map(fst.table.symbols, batch.table)[fst.ilabels]
+        written = id_map(fst.table.symbols, outputs)[fst.olabels]
         named = np.unique(read[read >= FIRST_SYMBOL_ID])
         classes = np.full(FIRST_SYMBOL_ID + len(batch.table.symbols), UNNAMED, np.uint32)
         classes[[EPSILON_ID, END_ID]] = INPUT_EPSILON, CHAIN_END
@@ -110,9 +75,9 @@ class Vocabulary(NamedTuple):
         return Vocabulary(outputs, classes, width, copies.astype(np.uint32), read, written)
 
 
-def make_plan(analysis: Analysis, batch: Batch) -> tuple[Plan, SymbolTable]:
-    """The plan and the table of outputs. The plan's last state copies any input."""
-    fst = analysis.machine
+def make_layout(analysis: Analysis, batch: Batch) -> tuple[Layout, SymbolTable]:
+    """The layout and the table of outputs. The layout's last state copies any input."""
+    fst = analysis.arrays
     vocabulary = Vocabulary.of(fst, batch)
     outputs, classes, width, copied, _, _ = vocabulary
     if 2 * fst.num_states * width > MAX_TABLE_CELLS:
@@ -121,17 +86,14 @@ def make_plan(analysis: Analysis, batch: Batch) -> tuple[Plan, SymbolTable]:
             "inputs' symbols is too large for the features route; minimise it, or split it into "
             "a sum"
         )
-    moves = Moves.of(fst, vocabulary, np.ones(fst.num_arcs, bool))
-    finals, absorbing, sweeps = fst._finals, analysis.absorbing, analysis.ambiguous
+    moves = Moves.of(fst, vocabulary, np.ones(len(fst.weights), bool))
+    finals, absorbing, sweeps = fst.finals, analysis.absorbing, analysis.ambiguous
     if batch.graph is not None:
         moves, copies = moves.with_input_epsilons(fst.num_states)
         finals, absorbing, sweeps = (np.tile(a, copies) for a in (finals, absorbing, sweeps))
     moves = moves.with_copying_state(len(finals), width)
-    finals, absorbing, sweeps = (
-        np.append(finals, 1),
-        np.append(absorbing, False),
-        np.append(sweeps, False),
-    )
+    finals = np.append(finals, 1)
+    absorbing, sweeps = np.append(absorbing, False), np.append(sweeps, False)
 
     tail_of, tails = _tails(moves, absorbing, width, classes, batch)
     moves = moves.select(~absorbing[moves.sources])
@@ -148,19 +110,10 @@ def make_plan(analysis: Analysis, batch: Batch) -> tuple[Plan, SymbolTable]:
         + SWEEPS * (sweeps | (silent[:, -1] > silent[:, 0]))
     ).astype(np.uint8)
     unprompted = bool(np.any(moves.classes == UNPROMPTED))
-    plan = Plan(
-        classes,
-        copied,
-        writing,
-        silent,
-        arcs,
-        unprompted,
-        needs,
-        finals,
-        tail_of,
-        tails,
+    layout = Layout(
+        classes, copied, writing, silent, arcs, unprompted, needs, finals, tail_of, tails
     )
-    return plan, outputs
+    return layout, outputs
 
 
 class Moves(NamedTuple):
@@ -173,10 +126,10 @@ class Moves(NamedTuple):
     weights: np.ndarray
 
     @staticmethod
-    def of(fst: Fst, vocabulary: Vocabulary, chosen: np.ndarray) -> Moves:
+    def of(fst: Arrays, vocabulary: Vocabulary, chosen: np.ndarray) -> Moves:
         read = vocabulary.read
         kinds = np.where(read == EPSILON_ID, UNPROMPTED, vocabulary.classes[read]).astype(np.int64)
-        arcs = Moves(fst._sources(), kinds, vocabulary.written, fst._targets, fst._weights)
+        arcs = Moves(fst.sources, kinds, vocabulary.written, fst.targets, fst.weights)
         plain = arcs.select(chosen & ((read == EPSILON_ID) | (read >= FIRST_SYMBOL_ID)))
         wild = arcs.select(chosen & ((read == ANY_ID) | (read == SAME_ID)))
         return plain.plus(wild.on_any_symbol(vocabulary.width))
@@ -190,6 +143,12 @@ class Moves(NamedTuple):
 
     def plus(self, other: Moves) -> Moves:
         return Moves(*map(np.concatenate, zip(self, other, strict=True)))
+
+    def totals(self, states: int, width: int) -> np.ndarray:
+        """The weights added up by source state and class."""
+        cells, size = self.sources * np.int64(width) + self.classes, states * width
+        sums, sizes = (np.bincount(cells, w, size) for w in (self.weights, np.abs(self.weights)))
+        return _without_residue(sums, sizes).reshape(states, width)
 
     def on_any_symbol(self, width: int) -> Moves:
         symbols = np.arange(UNNAMED, width - 1)
@@ -224,25 +183,9 @@ def _uniform(sources: np.ndarray, kind: int, output: int, targets: np.ndarray) -
     return Moves(sources, np.full(size, kind), np.full(size, output), targets, np.ones(size))
 
 
-def _ambiguous_states(fst: Fst) -> np.ndarray:
-    """States entered by two arcs that may read and write alike. Only speed depends on this."""
-    ambiguous = np.zeros(fst.num_states, bool)
-    entries: dict[tuple[int, int], set[int]] = {}
-    for target, read, written in np.stack([fst._targets, fst._ilabels, fst._olabels], 1).tolist():
-        seen = entries.setdefault((target, written), set())
-        if read in seen or (seen and min(read, *seen) < FIRST_SYMBOL_ID):
-            ambiguous[target] = True
-        seen.add(read)
-    symbols = fst._table.symbols
-    for target, written in entries:
-        if written >= FIRST_SYMBOL_ID and (target, SAME_ID) in entries:
-            ambiguous[target] |= isinstance(symbols[written - FIRST_SYMBOL_ID], str | int)
-    return ambiguous
-
-
-def _output_table(fst: Fst, inputs: SymbolTable) -> SymbolTable:
-    written = np.unique(fst._olabels[fst._olabels >= FIRST_SYMBOL_ID]) - FIRST_SYMBOL_ID
-    new = [s for s in (fst._table.symbols[i] for i in written) if inputs.id_of(s) < 0]
+def _output_table(fst: Arrays, inputs: SymbolTable) -> SymbolTable:
+    written = np.unique(fst.olabels[fst.olabels >= FIRST_SYMBOL_ID]) - FIRST_SYMBOL_ID
+    new = [s for s in (fst.table.symbols[i] for i in written) if inputs.id_of(s) < 0]
     return SymbolTable(sorted_symbols([*inputs.symbols, *new])) if new else inputs
 
 
@@ -250,9 +193,7 @@ def _tails(
     moves: Moves, absorbing: np.ndarray, width: int, classes: np.ndarray, batch: Batch
 ) -> tuple[np.ndarray, np.ndarray]:
     """A backward pass over the inputs for each distinct set of loops. Other states have none."""
-    loops = np.zeros((len(absorbing), width))
-    looping = moves.select(absorbing[moves.sources])
-    np.add.at(loops, (looping.sources, looping.classes), looping.weights)
+    loops = moves.select(absorbing[moves.sources]).totals(len(absorbing), width)
     tail_of = np.full(len(absorbing), NO_TAIL)
     rows: dict[bytes, int] = {}
     tails: list[np.ndarray] = []
@@ -268,10 +209,19 @@ def _backward(label_weights: np.ndarray, batch: Batch) -> np.ndarray:
     if not label_weights.any():
         return (batch.labels == END_ID) * 1.0 if batch.graph is None else batch.graph.finals
     spelt = batch.with_graph()
-    assert spelt.graph is not None
-    remaining = spelt.graph.finals.copy()
-    _add_continuations(spelt.graph, spelt.labels, label_weights, remaining)
-    return remaining
+    graph = spelt.graph
+    assert graph is not None
+    remaining = graph.finals.copy()
+    _add_continuations(graph, spelt.labels, label_weights, remaining)
+    if min(a.min(initial=0) for a in (label_weights, graph.weights, graph.finals)) >= 0:
+        return remaining
+    sizes, unsigned = np.abs(graph.finals), graph._replace(weights=np.abs(graph.weights))
+    _add_continuations(unsigned, spelt.labels, np.abs(label_weights), sizes)
+    return _without_residue(remaining, sizes)
+
+
+def _without_residue(sums: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    return np.where(np.abs(sums) < RESIDUE * sizes, 0.0, sums)
 
 
 @jit(_nrt=False)

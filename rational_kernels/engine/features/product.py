@@ -1,19 +1,18 @@
 """Adding ΦΦᵀ to a Gram matrix. Each feature takes the cheapest of three ways: an inverted index
 if it is rare, byte arithmetic if it is a small count, and otherwise BLAS."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from wfst.interface import jit, offsets_of
 
-from ...runtime.run import Run, serial_blas, spans
+from ...runtime.prices import BYTE_SHARE, DENSE_SHARE, PASS_SHARE
+from ...runtime.run import Run, spans
+from ...runtime.threads import serial_blas
 from .count_product import MAX_COUNT, add_counts
-from .trie_walk import Columns
+from .trie_walk import Columns, Entries
 
-# What one product costs in BLAS and in bytes, as a part of its cost through the index.
-DENSE_COST, BYTE_COST = 0.05, 0.018
-_PASS_COST = 0.4  # the same for one more pass over an entry of the matrix
 _LEAST_SAVING = 1e6  # products; less would not repay the set-up
 _STRIP = 128  # rows of the dense product at a time
 _PRODUCTS_PER_TASK = 50_000_000
@@ -21,6 +20,15 @@ _TILE = 64
 
 # One of a row's features: its value, and the range of the index that it multiplies.
 POSTING = np.dtype([("low", np.uint32), ("high", np.uint32), ("value", np.float64)], align=True)
+
+
+class Index(NamedTuple):
+    """An inverted index, with the postings of row r at starts[r]:starts[r + 1]."""
+
+    starts: np.ndarray
+    postings: np.ndarray  # POSTING
+    columns: np.ndarray  # uint32: for each feature in turn, the inputs that have it
+    values: np.ndarray
 
 
 class Product:
@@ -36,25 +44,25 @@ class Product:
         self.shift = shift = 0 if symmetric else height
         middles = np.empty(len(block.offsets) - 1, np.int64)
         units, occurrences = np.zeros((2, len(middles)))
-        _survey(*block[1:4], shift, BYTE_COST * width, middles, units, occurrences)
+        _survey(block.entries, shift, BYTE_SHARE * width, middles, units, occurrences)
         lefts = (middles if shift else block.offsets[1:]) - block.offsets[:-1]
-        by_index, by_blas = lefts * (block.offsets[1:] - middles), DENSE_COST * height * width
-        savings = np.minimum(by_index, by_blas) - BYTE_COST * width * occurrences
+        by_index, by_blas = lefts * (block.offsets[1:] - middles), DENSE_SHARE * height * width
+        savings = np.minimum(by_index, by_blas) - BYTE_SHARE * width * occurrences
         self.counted, self.unit = _worth_counting(units, savings, height * width)
         by_index[self.counted] = 0
         rare = np.flatnonzero((by_index > 0) & (by_index <= by_blas))
         frequent = np.flatnonzero(by_index > by_blas)
 
         counts, work = np.zeros((2, height), np.int64)
-        _count_postings(block.offsets, block.rows, middles, shift, rare, counts, work)
-        self.starts = offsets_of(counts)
-        self.postings = np.empty(self.starts[-1], POSTING)
-        _list_postings(*block[1:4], middles, shift, rare, self.starts[:-1].copy(), self.postings)
-        self.columns = block.rows - np.uint32(shift) if shift else block.rows
+        _count_postings(block.entries, middles, shift, rare, counts, work)
+        starts = offsets_of(counts)
+        columns = block.rows - np.uint32(shift) if shift else block.rows
+        self.index = Index(starts, np.empty(starts[-1], POSTING), columns, block.values)
+        _list_postings(block.entries, middles, shift, rare, starts[:-1].copy(), self.index.postings)
         self.dense = np.zeros((shift + width, len(frequent)))
-        _fill_dense(*block[1:4], frequent, self.dense)
+        _fill_dense(block.entries, frequent, self.dense)
         reaches = np.arange(1, height + 1) if symmetric else width
-        self.costs = offsets_of(work + np.int64(reaches * (1 + DENSE_COST * len(frequent))))
+        self.costs = offsets_of(work + np.int64(reaches * (1 + DENSE_SHARE * len(frequent))))
 
     def add_to(self, matrix: np.ndarray, run: Run) -> None:
         if len(self.counted):
@@ -67,13 +75,13 @@ class Product:
             run.each(lambda strips: self._add_strips(matrix, *strips), reversed(tasks))
 
     def _add_strips(self, matrix: np.ndarray, first: int, last: int) -> None:
-        dense, shift, index = self.dense, self.shift, (self.starts, self.postings, self.columns)
+        dense, shift = self.dense, self.shift
         for low in range(first * _STRIP, last * _STRIP, _STRIP):
             high = min(low + _STRIP, len(matrix))
             if dense.size:
                 reach = matrix.shape[1] if shift else high
                 matrix[low:high, :reach] += dense[low:high] @ dense[shift : shift + reach].T
-            add_postings(matrix, low, high, *index, self.block.values)
+            add_postings(matrix, low, high, self.index)
 
 
 def _worth_counting(units: np.ndarray, savings: np.ndarray, size: int) -> tuple[np.ndarray, float]:
@@ -83,7 +91,7 @@ def _worth_counting(units: np.ndarray, savings: np.ndarray, size: int) -> tuple[
         return counted, 0.0
     unit = np.partition(units[counted], len(counted) // 2)[len(counted) // 2]
     counted = counted[units[counted] == unit]
-    pays = savings[counted].sum() > _PASS_COST * size + _LEAST_SAVING
+    pays = savings[counted].sum() > PASS_SHARE * size + _LEAST_SAVING
     return counted if pays else counted[:0], unit
 
 
@@ -97,9 +105,7 @@ def mirror(matrix: np.ndarray, run: Run) -> None:
 
 @jit(_nrt=False)
 def _survey(
-    offsets: np.ndarray,
-    rows: np.ndarray,
-    values: np.ndarray,
+    entries: Entries,
     shift: int,
     least_size: float,
     middles: np.ndarray,
@@ -108,6 +114,7 @@ def _survey(
 ) -> None:
     """Find where each column passes from the matrix's rows to its columns. For one of `least_size`
     whose values are small multiples of the least, note that unit and the rows' total count."""
+    offsets, rows, values = entries
     for column in range(len(middles)):
         low, high = offsets[column], offsets[column + 1]
         middle = low
@@ -133,14 +140,14 @@ def _survey(
 
 @jit(_nrt=False)
 def _count_postings(
-    offsets: np.ndarray,
-    rows: np.ndarray,
+    entries: Entries,
     middles: np.ndarray,
     shift: int,
     chosen: np.ndarray,
     counts: np.ndarray,
     work: np.ndarray,
 ) -> None:
+    offsets, rows, _ = entries
     for column in chosen:
         middle, high = middles[column], offsets[column + 1]
         for entry in range(offsets[column], middle if shift else high):
@@ -151,15 +158,14 @@ def _count_postings(
 
 @jit(_nrt=False)
 def _list_postings(
-    offsets: np.ndarray,
-    rows: np.ndarray,
-    values: np.ndarray,
+    entries: Entries,
     middles: np.ndarray,
     shift: int,
     chosen: np.ndarray,
     places: np.ndarray,
     postings: Any,
 ) -> None:
+    offsets, rows, values = entries
     for column in chosen:
         middle, high = middles[column], offsets[column + 1]
         for entry in range(offsets[column], middle if shift else high):
@@ -170,28 +176,20 @@ def _list_postings(
 
 
 @jit(_nrt=False)
-def _fill_dense(
-    offsets: np.ndarray, rows: np.ndarray, values: np.ndarray, chosen: np.ndarray, dense: np.ndarray
-) -> None:
+def _fill_dense(entries: Entries, chosen: np.ndarray, dense: np.ndarray) -> None:
+    offsets, rows, values = entries
     for feature, column in enumerate(chosen):
         for entry in range(offsets[column], offsets[column + 1]):
             dense[rows[entry], feature] = values[entry]
 
 
 @jit(_nrt=False, fastmath={"contract"})
-def add_postings(
-    matrix: np.ndarray,
-    low: int,
-    high: int,
-    starts: np.ndarray,
-    postings: Any,
-    columns: np.ndarray,
-    values: np.ndarray,
-) -> None:
+def add_postings(matrix: np.ndarray, low: int, high: int, index: Index) -> None:
+    starts, postings, columns, values = index
     for row in range(low, high):
         sums = matrix[row]
-        for index in range(starts[row], starts[row + 1]):
-            posting = postings[index]
+        for number in range(starts[row], starts[row + 1]):
+            posting = postings[number]
             value, span = posting.value, slice(posting.low, posting.high)
             places, others = columns[span], values[span]
             for four in range(len(places) // 4):  # loads before stores, as in radix.py

@@ -1,6 +1,6 @@
-"""One level of a radix sort: dealing a node's tokens to its children by label.
+"""One level of a radix sort: dealing a node's paths to its children by label.
 
-The loops take four tokens at a time and load before they store. A processor that may not guess
+The loops take four paths at a time and load before they store. A processor that may not guess
 whether a load follows a store to the same place is otherwise several times slower.
 """
 
@@ -28,7 +28,7 @@ def _take_slot(slots: np.ndarray, label: int) -> np.uint64:
 
 
 @inline
-def place(run: np.ndarray, read: np.ndarray, slots: np.ndarray, tokens: np.ndarray) -> None:
+def place(group: np.ndarray, read: np.ndarray, slots: np.ndarray, paths: np.ndarray) -> None:
     for four in range(len(read) // 4):
         i = 4 * four
         a, b, c, d = read[i], read[i + 1], read[i + 2], read[i + 3]
@@ -38,15 +38,15 @@ def place(run: np.ndarray, read: np.ndarray, slots: np.ndarray, tokens: np.ndarr
             _take_slot(slots, c),
             _take_slot(slots, d),
         )
-        moved = run[i], run[i + 1], run[i + 2], run[i + 3]
-        tokens[places[0]], tokens[places[1]], tokens[places[2]], tokens[places[3]] = moved
+        moved = group[i], group[i + 1], group[i + 2], group[i + 3]
+        paths[places[0]], paths[places[1]], paths[places[2]], paths[places[3]] = moved
     for index in range(len(read) // 4 * 4, len(read)):
-        tokens[_take_slot(slots, read[index])] = run[index]
+        paths[_take_slot(slots, read[index])] = group[index]
 
 
 @inline
 def labels_in_use(read: np.ndarray, slots: np.ndarray, found: np.ndarray) -> int:
-    """Search whichever is shorter, the alphabet or the run."""
+    """Search whichever is shorter, the alphabet or the group."""
     count = 0
     if len(slots) <= 2 * len(read):
         for label in range(len(slots)):

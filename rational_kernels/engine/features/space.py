@@ -62,13 +62,13 @@ class FeatureSpace:
         """Our column for each of the other's features, or -1. Costs little more than its size."""
         found = np.full(len(other.depths), -1, np.int32)
         depths, labels, _ = other._nodes(self.table)
-        _match(self.depths, self.labels, self._links[1], depths, labels, found)
-        return self._columns[found[other.is_feature]]
+        _match(self.depths, self.labels, self.links[1], depths, labels, found)
+        return self.columns[found[other.is_feature]]
 
     def sequences(self, columns: Iterable[int] | None = None) -> list[tuple[Symbol, ...]]:
         """The symbols of the given features, or of all."""
         nodes = np.flatnonzero(self.is_feature)
-        parents, symbols = self._links[0], self.table.symbols
+        parents, symbols = self.links[0], self.table.symbols
         spelt = []
         for node in nodes if columns is None else nodes[list(columns)]:
             backwards = []
@@ -86,12 +86,12 @@ class FeatureSpace:
         ]
 
     @functools.cached_property
-    def _columns(self) -> np.ndarray:
+    def columns(self) -> np.ndarray:
         """The column of each node or -1, and one more -1 for the node -1."""
         return np.append(np.where(self.is_feature, np.cumsum(self.is_feature) - 1, -1), -1)
 
     @functools.cached_property
-    def _links(self) -> tuple[np.ndarray, np.ndarray]:
+    def links(self) -> tuple[np.ndarray, np.ndarray]:
         """Each node's parent, and the first node after its subtree."""
         parents, ends = np.zeros((2, len(self.depths)), np.int32)
         _link(self.depths, parents, ends)
@@ -108,12 +108,24 @@ class FeatureTable:
     """A number, or a row of numbers, for each feature."""
 
     space: FeatureSpace
-    values: np.ndarray
+    values: Any  # an array, or a CSR matrix if most are 0
     default: float = 0.0  # for features outside the space
 
     def validate(self) -> None:
         if self.values.dtype != np.float64 or self.values.shape[:1] != (len(self.space),):
             raise InputError("its weights do not match its features")
+
+    @property
+    def nbytes(self) -> int:
+        return int(self.values.size * (8 if isinstance(self.values, np.ndarray) else 12))
+
+    def column(self, number: int) -> np.ndarray:
+        dense = isinstance(self.values, np.ndarray)
+        return self.values[:, number] if dense else self._by_columns[:, [number]].toarray()[:, 0]
+
+    @functools.cached_property
+    def _by_columns(self) -> Any:
+        return self.values.tocsc()
 
     def at(self, other: FeatureSpace) -> np.ndarray:
         columns = self.space.locate(other)

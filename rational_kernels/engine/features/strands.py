@@ -8,18 +8,20 @@ import functools
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from wfst import Fst
 from wfst.interface import Symbol, id_map, jit, offsets_of
 
-from .layout import analyse
-from .trie_walk import Columns
+from ..analysis import analyse
+from .trie_walk import Columns, Entries
 
 Complement = Callable[[Symbol], Symbol]
 
 _MOST_STATES = 2000  # the test below is quadratic
+_PRIME = 2_147_483_587  # a product of two residues fits in 63 bits, and powers of 2 all differ
 
 
 @functools.lru_cache(maxsize=64)
@@ -28,27 +30,38 @@ def treats_strands_alike(transducer: Fst, complement: Complement) -> bool:
 
     Each length's total over paths is a polynomial in a variable for each place and pair of labels.
     The polynomials are compared at a fixed random point, up to the length that settles equivalence.
+    The arithmetic is modulo a prime, so that no difference is too small to be seen.
     """
-    fst = analyse(transducer).machine
-    twins = id_map(map(complement, fst._table.symbols), fst._table)
+    fst = analyse(transducer).arrays
+    twins = id_map(map(complement, fst.table.symbols), fst.table)
     if not 0 < fst.num_states <= _MOST_STATES:
         return False
-    pairs = [(fst._ilabels, fst._olabels), (twins[fst._ilabels], twins[fst._olabels])]
+    pairs = [(fst.ilabels, fst.olabels), (twins[fst.ilabels], twins[fst.olabels])]
     _, kinds = np.unique(np.concatenate(pairs, axis=1), axis=1, return_inverse=True)
     own, mirrored = kinds.reshape(2, -1)
-    sources, start = fst._sources(), (np.arange(fst.num_states) == fst._start) * 1.0
-    forward, backward, random = start, fst._finals, np.random.default_rng(0)
+    weights, finals = _residues(fst.weights), _residues(fst.finals)
+
+    def carry(values: np.ndarray, ends: np.ndarray, factors: np.ndarray) -> np.ndarray:
+        sums = np.zeros(fst.num_states, np.int64)
+        np.add.at(sums, ends, values * weights % _PRIME * factors % _PRIME)
+        return sums % _PRIME
+
+    forward, backward = (np.arange(fst.num_states) == fst.start) * np.int64(1), finals
+    random = np.random.default_rng(0)
     for _ in range(2 * fst.num_states):
-        point = random.uniform(0.5, 1.5, 2 * fst.num_arcs)
-        arriving = forward[sources] * fst._weights * point[own]
-        leaving = backward[fst._targets] * fst._weights * point[mirrored]
-        forward = np.bincount(fst._targets, arriving, fst.num_states)
-        backward = np.bincount(sources, leaving, fst.num_states)
-        if not math.isclose(forward @ fst._finals, backward @ start, rel_tol=1e-13):
+        point = random.integers(1, _PRIME, 2 * len(weights))
+        forward = carry(forward[fst.sources], fst.targets, point[own])
+        backward = carry(backward[fst.targets], fst.sources, point[mirrored])
+        if (forward * finals % _PRIME).sum() % _PRIME != backward[fst.start]:
             return False
-        scale = max(abs(forward).max(), abs(backward).max(), 1e-300)
-        forward, backward = forward / scale, backward / scale
     return True
+
+
+def _residues(weights: np.ndarray) -> np.ndarray:
+    """Each float is exactly a fraction, which has an exact value modulo the prime."""
+    values, places = np.unique(weights, return_inverse=True)
+    fractions = map(float.as_integer_ratio, values.tolist())
+    return np.array([a * pow(b, -1, _PRIME) % _PRIME for a, b in fractions], np.int64)[places]
 
 
 def without_twins(block: Columns, complement: Complement) -> Columns:
@@ -56,26 +69,20 @@ def without_twins(block: Columns, complement: Complement) -> Columns:
     space = block.space
     twins = id_map(map(complement, space.table.symbols), space.table)
     factors, path = np.empty(len(space)), np.empty(space.depths.max() + 1, np.int32)
-    _weigh(space.depths, space.labels, space.is_feature, twins, path, factors)
+    _weigh((space.depths, space.labels, space.is_feature), twins, path, factors)
     kept = np.flatnonzero(factors)
     offsets = offsets_of(np.diff(block.offsets)[kept])
-    rows, values = np.empty(offsets[-1], np.uint32), np.empty(offsets[-1])
-    _gather(*block[1:4], factors, rows, values)
+    entries = Entries(offsets, np.empty(offsets[-1], np.uint32), np.empty(offsets[-1]))
+    _gather(block.entries, factors, entries)
     is_feature = space.is_feature.copy()
     is_feature[space.is_feature] = factors > 0
-    space = replace(space, is_feature=is_feature)
-    return block._replace(space=space, offsets=offsets, rows=rows, values=values)
+    return Columns(replace(space, is_feature=is_feature), *entries, block.work)
 
 
 @jit(_nrt=False)
-def _weigh(
-    depths: np.ndarray,
-    labels: np.ndarray,
-    is_feature: np.ndarray,
-    twins: np.ndarray,
-    path: np.ndarray,
-    factors: np.ndarray,
-) -> None:
+def _weigh(nodes: Any, twins: np.ndarray, path: np.ndarray, factors: np.ndarray) -> None:
+    """Compare each feature with its reverse complement, which is read off the path backwards."""
+    depths, labels, is_feature = nodes
     column = 0
     for node, depth in enumerate(depths):
         path[depth] = labels[node]
@@ -88,17 +95,11 @@ def _weigh(
 
 
 @jit(_nrt=False)
-def _gather(
-    offsets: np.ndarray,
-    rows: np.ndarray,
-    values: np.ndarray,
-    factors: np.ndarray,
-    kept_rows: np.ndarray,
-    kept_values: np.ndarray,
-) -> None:
+def _gather(entries: Entries, factors: np.ndarray, kept: Entries) -> None:
+    offsets, rows, values = entries
     place = np.uint64(0)
     for column, factor in enumerate(factors):
         if factor:
             for entry in range(np.uint64(offsets[column]), np.uint64(offsets[column + 1])):
-                kept_rows[place], kept_values[place] = rows[entry], factor * values[entry]
+                kept.rows[place], kept.values[place] = rows[entry], factor * values[entry]
                 place += np.uint64(1)

@@ -1,77 +1,103 @@
 """What the walks over the trie of T's outputs share: their stack, and the blocks that they fill.
 
-A trie node is an output prefix, and owns a run of tokens: the ways in which the inputs can have
-written it, grouped by input and in order. Visiting a node sums its accepting tokens into that
-feature's column and sorts the others into its children. Nothing is hashed, outputs may be of any
+A node of the trie is an output prefix. It owns a group of partial *paths* through x ∘ T, those that
+have written that prefix, in order of input. Visiting a node adds up its accepting paths into that
+feature's column and deals the others to its children. Nothing is hashed, outputs may be of any
 length, and a walk can stop between any two nodes.
 """
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from wfst.interface import SymbolTable, jit
+from wfst.interface import Batch, SymbolTable, jit
 
-from ...runtime.run import checkpoint
+from ...runtime.threads import checkpoint
 from .space import FeatureSpace
 
-# A node's tokens are at begin:end, and all below `top` are still in use. `share` is the part of the
+# A node's paths are at begin:end, and all below `top` are still in use. `share` is the part of the
 # whole walk that lies beneath it, as far as can be told.
 NODE_FIELDS = [
     *((name, "i8") for name in ("begin", "end", "top", "depth", "label")),
     ("share", "f8"),
 ]
-_COUNTERS = ("pending", "recorded_depth", "nodes", "columns", "entries", "steps")
-_CURSOR = np.dtype([*((name, np.int64) for name in _COUNTERS), ("done", np.float64)], align=True)
+_COUNTERS = ("pending", "recorded_depth", "nodes", "columns", "entries", "steps", "visits")
+_CURSOR = np.dtype(
+    [*((name, "i8") for name in (*_COUNTERS, "highest", "block_size", "pause")), ("done", "f8")],
+    align=True,
+)
 _STEPS_PER_CALL = 10_000_000
+_STEPS_PER_VISIT = 16  # what a visit counts for towards the next pause
 
-GO_ON, FINISHED, PAUSED, BLOCK_FULL, NEEDS_TOKENS, NEEDS_NOTES = range(6)
+GO_ON, FINISHED, PAUSED, BLOCK_FULL, NEEDS_PATHS, NEEDS_NOTES = range(6)
 
 inline = jit(forceinline=True, _nrt=False)
 
 
-class Columns(NamedTuple):
-    """Consecutive columns of Φ, none of them empty, in compressed sparse column form."""
+class Entries(NamedTuple):
+    """A matrix in compressed sparse column form."""
 
-    space: FeatureSpace
     offsets: np.ndarray  # int64[columns + 1]
     rows: np.ndarray  # uint32, ascending within a column
     values: np.ndarray
-    share: float  # roughly what part of the whole walk they took
-    steps: int  # the work that they took, in tokens of the general walk
+
+
+class Work(NamedTuple):
+    share: float  # roughly what part of the whole walk it was
+    steps: int  # paths moved, in the general walk's units
+    visits: int  # to nodes
+    room: int  # the most bytes that the walk's buffers have held so far
+
+
+class Columns(NamedTuple):
+    """Consecutive columns of Φ, none of them empty."""
+
+    space: FeatureSpace
+    offsets: np.ndarray  # these three as in Entries
+    rows: np.ndarray
+    values: np.ndarray
+    work: Work
+
+    @property
+    def entries(self) -> Entries:
+        return Entries(self.offsets, self.rows, self.values)
 
 
 class _Block(NamedTuple):
     depths: np.ndarray  # these three as in FeatureSpace
     labels: np.ndarray
     is_feature: np.ndarray
-    offsets: np.ndarray  # these three as in Columns
+    offsets: np.ndarray  # these three as in Entries
     rows: np.ndarray
     values: np.ndarray
-    path: np.ndarray  # the labels down to the current node
+    prefix: np.ndarray  # the labels down to the current node
 
 
 class TrieWalk:
     """Drives a compiled loop, and grows its buffers when it asks.
 
-    `scratch` is a named tuple with the stacks `tokens` and `pending` (the root is on it), `spares`
+    `scratch` is a named tuple with the stacks `paths` and `pending` (the root is on it), `spares`
     as long as the one, `notes` as long as the other, and `counters` that are zero between nodes.
     """
 
     notes: tuple[str, ...] = ("pending",)
     spares: tuple[str, ...] = ()
     counters: tuple[str, ...] = ()
-    tokens_per_step = 1
+    paths_per_step = 1
+    bytes_per_path: int
+    bytes_per_symbol: int
 
-    def __init__(self, scratch: Any, outputs: SymbolTable, inputs: int, block_size: int) -> None:
+    def __init__(self, scratch: Any, outputs: SymbolTable, batch: Batch, block_size: int) -> None:
         self.scratch, self.outputs, self.block_size = scratch, outputs, block_size
-        self.cursors = np.array([(1, -1, 0, 0, 0, 0, 0.0)], _CURSOR)
+        self._symbols, self.cursors = batch.num_states, np.zeros(1, _CURSOR)
+        self.cursors[["pending", "recorded_depth", "block_size"]] = 1, -1, block_size
         # A column can take a block past its size, and so can the path down to it.
         depth = len(scratch.pending)
-        nodes, entries = block_size + depth, block_size + inputs + 1
+        nodes, entries = block_size + depth, block_size + len(batch) + 1
         self.block = _Block(
             np.empty(nodes, np.int32),
             np.empty(nodes, np.int32),
@@ -83,48 +109,51 @@ class TrieWalk:
         )
         self.block.offsets[0] = 0
 
-    def advance(self, step_limit: int) -> int:
+    def advance(self) -> int:
         """Visit nodes until there is a status to report. A node that lacks room must wait."""
         raise NotImplementedError
 
-    def __iter__(self) -> Iterator[Columns]:
-        status = PAUSED
+    def blocks(self, every: float = math.inf) -> Iterator[Columns]:
+        """A block when one is full, and also, however empty, after `every` so many steps."""
+        cursor, status = self.cursors[0], PAUSED
+        stride = math.ceil(min(every * self.paths_per_step, _STEPS_PER_CALL))
         while status != FINISHED:
             checkpoint()
-            status = self.advance(int(self.cursors["steps"][0]) + _STEPS_PER_CALL)
-            if status in (FINISHED, BLOCK_FULL):
-                yield self._take_block()
-            elif status != PAUSED:
+            cursor["pause"] = cursor["steps"] + _STEPS_PER_VISIT * cursor["visits"] + stride
+            status = self.advance()
+            if status in (NEEDS_PATHS, NEEDS_NOTES):
                 self._grow(status)
+            elif status != PAUSED or every < math.inf:
+                yield self._take_block()
 
     def _take_block(self) -> Columns:
-        pending, _, nodes, columns, entries, steps, done = self.cursors[0].item()
-        self.cursors[0] = (pending, -1, 0, 0, 0, 0, 0.0)
+        pending, _, nodes, columns, entries, steps, visits, highest, *_, done = self.cursors.item()
+        self.cursors[0] = (pending, -1, 0, 0, 0, 0, 0, highest, self.block_size, 0, 0.0)
         trie = (a[:nodes].copy() if nodes else np.zeros(1, a.dtype) for a in self.block[:3])
+        room = self.bytes_per_path * highest + self.bytes_per_symbol * self._symbols
         return Columns(
             FeatureSpace(self.outputs, *trie),
             self.block.offsets[: columns + 1].copy(),
             self.block.rows[:entries].copy(),
             self.block.values[:entries].copy(),
-            done,
-            steps // self.tokens_per_step,
+            Work(done, steps // self.paths_per_step, visits, room),
         )
 
     def _grow(self, status: int) -> None:
         scratch = self.scratch
         for name in self.counters:
             getattr(scratch, name).fill(0)
-        if status == NEEDS_TOKENS:
+        if status == NEEDS_PATHS:
             live = scratch.pending["top"][self.cursors["pending"][0] - 1]
-            size = 2 * len(scratch.tokens)
+            size = 2 * len(scratch.paths)
             spares = {name: _extended(getattr(scratch, name)[:0], size) for name in self.spares}
-            self.scratch = scratch._replace(tokens=_extended(scratch.tokens[:live], size), **spares)
+            self.scratch = scratch._replace(paths=_extended(scratch.paths[:live], size), **spares)
             return
         depth = 2 * len(scratch.pending)
         self.scratch = scratch._replace(
             **{name: _extended(getattr(scratch, name), depth) for name in self.notes}
         )
-        sizes = dict.fromkeys(_Block._fields[:3], self.block_size + depth) | {"path": depth}
+        sizes = dict.fromkeys(_Block._fields[:3], self.block_size + depth) | {"prefix": depth}
         self.block = self.block._replace(
             **{name: _extended(getattr(self.block, name), size) for name, size in sizes.items()}
         )
@@ -137,24 +166,24 @@ def _extended(array: np.ndarray, size: int) -> np.ndarray:
 
 
 @inline
-def status_of(cursor: Any, block_size: int, step_limit: int) -> int:
+def status_of(cursor: Any) -> int:
     if cursor.pending == 0:
         return FINISHED
-    if cursor.columns and max(cursor.entries, cursor.nodes) >= block_size:
+    if cursor.columns and max(cursor.entries, cursor.nodes) >= cursor.block_size:
         return BLOCK_FULL
-    return PAUSED if cursor.steps >= step_limit else GO_ON
+    return PAUSED if cursor.steps + _STEPS_PER_VISIT * cursor.visits >= cursor.pause else GO_ON
 
 
 @inline
 def leave(cursor: Any, block: Any, depth: int, label: int, entries: int) -> None:
     """Pop a node, whose column, if it has one, has just been written up to `entries`."""
-    cursor.pending -= 1
-    block.path[depth] = label
+    cursor.pending, cursor.visits = cursor.pending - 1, cursor.visits + 1
+    block.prefix[depth] = label
     cursor.recorded_depth = min(cursor.recorded_depth, depth - 1)
     if entries > cursor.entries:
         # Only now are the nodes above it known to lead to a feature.
         for level in range(cursor.recorded_depth + 1, depth + 1):
-            block.depths[cursor.nodes], block.labels[cursor.nodes] = level, block.path[level]
+            block.depths[cursor.nodes], block.labels[cursor.nodes] = level, block.prefix[level]
             block.is_feature[cursor.nodes] = level == depth
             cursor.nodes += 1
         cursor.recorded_depth, cursor.entries = depth, entries

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,9 +10,10 @@ import numpy as np
 from wfst import Fst, SizeLimitError
 from wfst.interface import Batch
 
-from ...runtime.errors import InputError
-from .general_walk import TokenWalk
-from .layout import analyse
+from ...runtime.errors import InputError, Parameter
+from ..analysis import analyse
+from ..weight_range import check_no_lost_paths
+from .general_walk import GeneralWalk
 from .trie_walk import Columns
 from .window_walk import WindowWalk
 
@@ -19,19 +21,27 @@ BLOCK_SIZE = 2**20  # non-zeros
 MAX_FEATURES_PER_INPUT = 20_000_000
 
 
-def walk(transducer: Fst, batch: Batch, block_size: int | None = None) -> Iterator[Columns]:
-    """Yields at least one block. Memory follows the batch and `block_size`, not the whole of Φ."""
+def walk(
+    transducer: Fst, batch: Batch, block_size: int = BLOCK_SIZE, every: float = math.inf
+) -> Iterator[Columns]:
+    """Yields at least one block. Memory follows the batch and `block_size`, not the whole of Φ.
+
+    A block also comes after `every` so many steps, even if they found no feature.
+    """
     nonzeros, checked = 0, len(batch) == 1
-    task = analyse(transducer), batch, block_size or BLOCK_SIZE
-    for block in WindowWalk.of(*task) or TokenWalk(*task):
+    task = analyse(transducer), batch, block_size
+    check_no_lost_paths(transducer, batch)
+    for block in (WindowWalk.of(*task) or GeneralWalk(*task)).blocks(every):
         nonzeros += len(block.rows)
         if nonzeros > MAX_FEATURES_PER_INPUT * len(batch):
             raise SizeLimitError(
-                f"an input has more than {MAX_FEATURES_PER_INPUT:,} features; use "
-                "route='pairwise', or a kernel with fewer"
+                f"an input has more than {MAX_FEATURES_PER_INPUT:,} features; use ",
+                Parameter("route", "pairwise"),
+                ", or a kernel with fewer",
             )
         if not checked and nonzeros > MAX_FEATURES_PER_INPUT and _looks_endless(block, len(batch)):
-            checked = True  # one input reaches the limit far sooner than all of them together
+            # Walking the longest input alone reaches the limit, if any does, far sooner.
+            checked = True
             longest = batch.take(np.array([np.diff(batch.input_bounds).argmax()]))
             for _ in walk(transducer, longest):
                 pass
@@ -41,4 +51,4 @@ def walk(transducer: Fst, batch: Batch, block_size: int | None = None) -> Iterat
 
 
 def _looks_endless(block: Columns, inputs: int) -> bool:
-    return len(block.rows) > block.share * inputs * MAX_FEATURES_PER_INPUT / 10
+    return len(block.rows) > block.work.share * inputs * MAX_FEATURES_PER_INPUT / 10

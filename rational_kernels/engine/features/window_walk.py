@@ -1,10 +1,7 @@
 """The walk for strings under a *window* transducer, which is a radix sort of start positions.
 
-T is a window transducer if, apart from a loop that skips at the start and absorbing states that
-skip the rest (all at weight one), each arc reads one symbol and either copies it or blanks it out
-with a symbol that the inputs lack, and no two arcs of a state that write the same symbol both
-lead on to more writing. The output so far then fixes T's state and the weight, and the depth
-fixes the position, so a token is only the place where its window starts.
+In a window transducer the output so far fixes T's state and the weight, and its length fixes how
+much has been read. So a path is only the place where its window starts.
 """
 
 from __future__ import annotations
@@ -13,14 +10,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wfst.interface import ANY_ID, END_ID, EPSILON_ID, FIRST_SYMBOL_ID, Batch, id_map, jit
+from wfst.interface import END_ID, Batch, id_map, jit
 
-from .layout import MAX_TABLE_CELLS, Analysis, Moves, Vocabulary
+from ..analysis import Analysis, Window
+from .layout import MAX_TABLE_CELLS, Moves, Vocabulary
 from .radix import count_labels, labels_in_use, place, sort_prefix
 from .trie_walk import (
     GO_ON,
     NEEDS_NOTES,
-    NEEDS_TOKENS,
+    NEEDS_PATHS,
     NODE_FIELDS,
     TrieWalk,
     inline,
@@ -33,11 +31,11 @@ NOWHERE = -1
 _STEP_FIELDS = [("state", np.int64), ("weight", np.float64), ("accept", np.float64)]
 _STEP = np.dtype(_STEP_FIELDS, align=True)
 _NODE = np.dtype([*NODE_FIELDS, *_STEP_FIELDS], align=True)
-_LOW = np.uint64(2**32 - 1)  # a token holds its input's number above its position
+_LOW = np.uint64(2**32 - 1)  # a path holds its input's number above its position
 _HIGH = np.uint64(32)
 
 
-class _Plan(NamedTuple):
+class _Layout(NamedTuple):
     labels: np.ndarray  # of the batch
     classes: np.ndarray  # by input label
     copies: np.ndarray  # by input label: its id among the outputs
@@ -48,82 +46,67 @@ class _Plan(NamedTuple):
 
 
 class _Scratch(NamedTuple):
-    tokens: np.ndarray  # uint64
+    paths: np.ndarray  # uint64
     pending: np.ndarray
-    read: np.ndarray  # uint32: the symbol that each of a node's tokens reads next
-    slots: np.ndarray  # int64[input labels]: a child's size, and then where its next token goes
+    read: np.ndarray  # uint32: the symbol that each of a node's paths reads next
+    slots: np.ndarray  # int64[input labels]: a child's size, and then where its next path goes
     children: np.ndarray  # int64: an output id above the input label or blank that gives it
 
 
 class WindowWalk(TrieWalk):
     counters = ("slots",)
-    tokens_per_step = 3
+    paths_per_step, bytes_per_path, bytes_per_symbol = 3, 8, 6
 
     @staticmethod
     def of(analysis: Analysis, batch: Batch, block_size: int) -> WindowWalk | None:
         """None unless the inputs are strings and T is a window transducer."""
-        fst, absorbing = analysis.machine, analysis.absorbing
-        if batch.graph is not None or len(set(batch.scales.tolist())) != 1 or not fst.num_states:
+        if batch.graph is not None or len(set(batch.scales.tolist())) != 1:
             return None
-        sources, silent = fst._sources(), fst._olabels == EPSILON_ID
-        skips = silent & (fst._ilabels == ANY_ID) & (fst._weights == 1) & (sources == fst._targets)
-        loops = np.bincount(sources[silent], minlength=fst.num_states)
-        slides = bool(loops[fst._start])
-        loops[fst._start] -= slides
-        copies = ~silent & (fst._ilabels == fst._olabels)
-        blanks = (fst._ilabels == ANY_ID) & (fst._olabels >= FIRST_SYMBOL_ID)
-        if (
-            not np.all(skips | copies | blanks)
-            or not np.array_equal(loops, absorbing)
-            or not np.array_equal(fst._finals != 0, absorbing)
-            or (slides and fst._start in fst._targets[~silent])
-            or np.any(id_map(fst._table.symbols, batch.table)[fst._olabels[blanks]] >= 0)
-        ):
+        fst, window = analysis.arrays, analysis.window
+        if window is None:
             return None
+        if np.any(id_map(fst.table.symbols, batch.table)[fst.olabels[window.blanks]] >= 0):
+            return None  # an input holds the symbol that blanks are written as
         vocabulary = Vocabulary.of(fst, batch)
-        plan = _make_plan(analysis, batch, vocabulary, copies, blanks)
-        if plan is None:
+        if (layout := _make_layout(analysis, window, batch, vocabulary)) is None:
             return None
 
-        room = np.maximum(np.diff(batch.bounds) - plan.shortest, 0)
-        counts = room if slides else np.minimum(room, 1)
-        firsts = (batch.owners << 32) + batch.bounds[:-1] - (np.cumsum(counts) - counts)
+        room = np.maximum(np.diff(batch.bounds) - layout.shortest, 0)
+        counts = room if window.slides else np.minimum(room, 1)
+        firsts = (batch.owners << 32) + batch.bounds[:-1]
         count = int(counts.sum())
-        tokens = np.empty(3 * count + 1024, np.uint64)
-        np.add(np.repeat(firsts, counts), np.arange(count), out=tokens[:count].view(np.int64))
+        paths = np.empty(3 * count + 1024, np.uint64)
+        _list_starts(firsts, counts, paths)
         pending = np.empty(1024, _NODE)
-        pending[0] = (0, count, count, 0, 0, 1.0, fst._start, batch.scales[0], 0.0)
-        labels = len(plan.classes) + len(plan.blanks)
+        pending[0] = (0, count, count, 0, 0, 1.0, fst.start, batch.scales[0], 0.0)
+        labels = len(layout.classes) + len(layout.blanks)
         lists = (
             np.empty(count, np.uint32),
             np.zeros(labels, np.int64),
             np.empty(labels + 1, np.int64),
         )
-        walk = WindowWalk(
-            _Scratch(tokens, pending, *lists), vocabulary.outputs, len(batch), block_size
-        )
-        walk.plan = plan
+        walk = WindowWalk(_Scratch(paths, pending, *lists), vocabulary.outputs, batch, block_size)
+        walk.layout = layout
         return walk
 
-    plan: _Plan
+    layout: _Layout
 
-    def advance(self, step_limit: int) -> int:
-        status: int = _advance(
-            self.plan, self.scratch, self.block, self.cursors, self.block_size, step_limit
-        )
+    def advance(self) -> int:
+        status: int = _advance(self.layout, self.scratch, self.block, self.cursors)
         return status
 
 
-def _make_plan(
-    analysis: Analysis, batch: Batch, vocabulary: Vocabulary, copies: np.ndarray, blanks: np.ndarray
-) -> _Plan | None:
-    fst = analysis.machine
+def _make_layout(
+    analysis: Analysis, window: Window, batch: Batch, vocabulary: Vocabulary
+) -> _Layout | None:
+    """None if the table is too large, or if two arcs that write alike both lead to more writing."""
+    fst, (_, copies, blanks) = analysis.arrays, window
     blank_ids, kinds = np.unique(vocabulary.written[blanks], return_inverse=True)
     width = vocabulary.width + len(blank_ids)
     if 6 * fst.num_states * width > MAX_TABLE_CELLS:
         return None
     copying = Moves.of(fst, vocabulary, copies)
-    columns = fst._sources(), vocabulary.written, vocabulary.written, fst._targets, fst._weights
+    columns = fst.sources, vocabulary.written, vocabulary.written, fst.targets, fst.weights
     moves = copying.plus(Moves(*columns).select(blanks)._replace(classes=vocabulary.width + kinds))
     ends = analysis.absorbing[moves.targets]
     onward, last = moves.select(~ends), moves.select(ends)
@@ -133,15 +116,14 @@ def _make_plan(
     steps["state"] = NOWHERE
     steps["state"][onward.sources, onward.classes] = onward.targets
     steps["weight"][onward.sources, onward.classes] = onward.weights
-    np.add.at(
-        steps["accept"], (last.sources, last.classes), last.weights * fst._finals[last.targets]
-    )
+    ending = last._replace(weights=last.weights * fst.finals[last.targets])
+    steps["accept"] = ending.totals(fst.num_states, width)
 
-    reached, shortest = np.arange(fst.num_states) == fst._start, 1
+    reached, shortest = np.arange(fst.num_states) == fst.start, 1
     while not reached[last.sources].any() and shortest < fst.num_states:
         reached[onward.targets[reached[onward.sources]]] = True
         shortest += 1
-    return _Plan(
+    return _Layout(
         batch.labels.view(np.uint32),
         vocabulary.classes,
         vocabulary.copies,
@@ -152,12 +134,20 @@ def _make_plan(
     )
 
 
+@jit(_nrt=False)
+def _list_starts(firsts: np.ndarray, counts: np.ndarray, paths: np.ndarray) -> None:
+    for first, count in zip(firsts, counts):  # noqa: B905
+        for index in range(count):
+            paths[index] = first + index
+        paths = paths[count:]
+
+
 @inline
-def _accept(run: np.ndarray, weight: float, block: Any, entries: int) -> np.int64:
-    """Append a column that counts each input's tokens, and return the new number of entries."""
-    entry, owner, first = np.uint64(entries), run[0] >> _HIGH, 0
-    for index in range(len(run)):
-        following = run[index] >> _HIGH
+def _accept(group: np.ndarray, weight: float, block: Any, entries: int) -> np.int64:
+    """Append a column that counts each input's paths, and return the new number of entries."""
+    entry, owner, first = np.uint64(entries), group[0] >> _HIGH, 0
+    for index in range(len(group)):
+        following = group[index] >> _HIGH
         is_new = following != owner
         entry += np.uint64(is_new)
         first = index if is_new else first
@@ -167,52 +157,51 @@ def _accept(run: np.ndarray, weight: float, block: Any, entries: int) -> np.int6
 
 
 @jit(_nrt=False)
-def _advance(
-    plan: Any, scratch: Any, block: Any, cursors: np.ndarray, block_size: int, step_limit: int
-) -> int:
-    cursor, slots, children, tokens = cursors[0], scratch.slots, scratch.children, scratch.tokens
-    first_blank, blank_column = len(plan.classes), plan.steps.shape[1] - len(plan.blanks)
-    while status_of(cursor, block_size, step_limit) == GO_ON:
+def _advance(layout: Any, scratch: Any, block: Any, cursors: np.ndarray) -> int:
+    cursor, slots, children, paths = cursors[0], scratch.slots, scratch.children, scratch.paths
+    first_blank, blank_column = len(layout.classes), layout.steps.shape[1] - len(layout.blanks)
+    while status_of(cursor) == GO_ON:
         node = scratch.pending[cursor.pending - 1]
         begin, end, top, depth = node.begin, node.end, node.top, node.depth
         state, weight, share = node.state, node.weight, node.share
-        run = tokens[begin:end]
+        group = paths[begin:end]
         read = scratch.read[:0]
         if state != NOWHERE:
-            if top + 2 * len(run) > len(tokens):
-                return NEEDS_TOKENS
-            if plan.copying[state] or depth >= plan.shortest:
-                read = scratch.read[: len(run)]
-                for index in range(len(run)):
-                    read[index] = plan.labels[(run[index] & _LOW) + np.uint64(depth)]
+            if top + 2 * len(group) > len(paths):
+                return NEEDS_PATHS
+            if layout.copying[state] or depth >= layout.shortest:
+                read = scratch.read[: len(group)]
+                for index in range(len(group)):
+                    read[index] = layout.labels[(group[index] & _LOW) + np.uint64(depth)]
         count = 0
         if len(read):
             count_labels(read, slots)
             count = labels_in_use(read, slots, children)
-        if max(cursor.pending + count + len(plan.blanks), depth + 1) > len(scratch.pending):
+        if max(cursor.pending + count + len(layout.blanks), depth + 1) > len(scratch.pending):
             return NEEDS_NOTES
 
         entries = cursor.entries
         if node.accept != 0.0:
-            entries = _accept(run, node.accept, block, entries)
+            entries = _accept(group, node.accept, block, entries)
         leave(cursor, block, depth, node.label, entries)
-        cursor.steps += len(run) + 16
+        cursor.steps += len(group)
+        cursor.highest = max(cursor.highest, top)
         if state == NOWHERE:
             cursor.done += share
             continue
 
-        # A blank's child shares this node's tokens, less any that have run off their strings.
-        alive = len(run) - slots[END_ID]
+        # A blank's child shares this node's paths, less any that have run off their strings.
+        alive = len(group) - slots[END_ID]
         for index in range(count):
             label = children[index]
-            children[index] = np.int64(plan.copies[label]) << 32 | label
-        for blank in range(len(plan.blanks) if alive else 0):
-            children[count] = plan.blanks[blank] << 32 | first_blank + blank
+            children[index] = np.int64(layout.copies[label]) << 32 | label
+        for blank in range(len(layout.blanks) if alive else 0):
+            children[count] = layout.blanks[blank] << 32 | first_blank + blank
             count += 1
-        if 0 < alive < len(run) and len(plan.blanks):
+        if 0 < alive < len(group) and len(layout.blanks):
             begin = top
-            for index in range(len(run)):
-                tokens[top] = run[index]
+            for index in range(len(group)):
+                paths[top] = group[index]
                 top += read[index] != END_ID
             end = top
         sort_prefix(children, count)
@@ -221,9 +210,9 @@ def _advance(
             source = children[index] & 0xFFFFFFFF
             low, high, column = begin, end, blank_column + source - first_blank
             if source < first_blank:
-                low, high, column = top, top + slots[source], np.int64(plan.classes[source])
+                low, high, column = top, top + slots[source], np.int64(layout.classes[source])
                 slots[source], top = low, high
-            step = plan.steps[state, column]
+            step = layout.steps[state, column]
             if step.state != NOWHERE or step.accept != 0.0:
                 child = scratch.pending[cursor.pending]
                 child.begin, child.end, child.top = low, high, top
@@ -235,7 +224,7 @@ def _advance(
             child = scratch.pending[index]
             child.share = share * (child.end - child.begin) / max(total, 1)
         cursor.done += share * (total == 0)
-        place(run, read, slots, tokens)
+        place(group, read, slots, paths)
         for index in range(count):
             slots[children[index] & 0xFFFFFFFF] = 0
-    return status_of(cursor, block_size, step_limit)
+    return status_of(cursor)

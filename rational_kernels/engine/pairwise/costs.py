@@ -3,23 +3,20 @@
 Compiling always counts, done already or not, so that the same job always runs the same way.
 """
 
+import functools
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from wfst.interface import Batch
+from wfst import Fst
+from wfst.interface import EPSILON_ID, Arrays, Batch
 
+from ...runtime import prices
 from .arithmetic import LANES
 from .codegen import Shape
 from .recurrence import READS_BOTH, READS_NOTHING, READS_X, READS_Y, Recurrence
 
-SET_UP, PER_PAIR = 4e-4, 8e-8
-INTERPRETED_STATE, INTERPRETED_TERM = 1e-9, 8e-9
-LANE_ROW, LANE_CELL, LANE_TERM, LANE_TABLE = 1.2e-8, 2.5e-10, 1.5e-11, 2e-10
-# For each state that a row keeps: the first few stay in registers, and the rest do not.
-REGISTERS, LANE_KEPT, LANE_SPILLED = 6, 6e-11, 3e-10
-COMPILE, COMPILE_TERM = 8e-3, 2e-4
 MAX_TERMS, MAX_WIDE_TERMS = 800, 150  # Ctrl-C cannot stop LLVM
 
 
@@ -50,22 +47,35 @@ class Size(NamedTuple):
 
 def seconds(recurrence: Recurrence, size: Size) -> float:
     best = min(interpreted(recurrence, size), generated(recurrence, size))
-    return SET_UP + PER_PAIR * size.pairs + best
+    return prices.PAIRWISE_SET_UP + prices.PAIR * size.pairs + best
+
+
+@functools.lru_cache(maxsize=64)
+def squaring_seconds(transducer: Fst) -> float:
+    """Building T ∘ T⁻¹, which pairs arcs that write alike. Only some of the pairs are reached."""
+    fst = Arrays.of(transducer)
+    alike = np.bincount(fst.olabels[fst.olabels != EPSILON_ID]) * 1.0
+    return prices.SQUARING * float(alike @ alike) / math.sqrt(fst.num_states + 1)
 
 
 def least_seconds(states: int, size: Size) -> float:
     """A low estimate that needs no recurrence, only the number of states of the transducer."""
-    best = size.cells * (INTERPRETED_STATE * states + INTERPRETED_TERM)
+    best = size.cells * (prices.INTERPRETED_STATE * states + prices.INTERPRETED_TERM)
     if size.chains:
-        best = min(best, COMPILE + size.cells * (LANE_CELL + LANE_KEPT * states))
-    return SET_UP + PER_PAIR * size.pairs + best
+        best = min(
+            best, prices.COMPILE + size.cells * (prices.LANE_CELL + prices.LANE_KEPT * states)
+        )
+    return prices.PAIRWISE_SET_UP + prices.PAIR * size.pairs + best
 
 
 def interpreted(recurrence: Recurrence, size: Size) -> float:
     counts = np.bincount(recurrence.terms.reads, minlength=4)
     moves = [size.cells, size.x_moves, size.y_moves, size.joint_moves]
     terms = float(counts[[READS_NOTHING, READS_X, READS_Y, READS_BOTH]] @ np.array(moves))
-    return INTERPRETED_STATE * recurrence.num_states * size.cells + INTERPRETED_TERM * terms
+    return (
+        prices.INTERPRETED_STATE * recurrence.num_states * size.cells
+        + prices.INTERPRETED_TERM * terms
+    )
 
 
 def generated(recurrence: Recurrence, size: Size) -> float:
@@ -73,10 +83,16 @@ def generated(recurrence: Recurrence, size: Size) -> float:
     if not size.chains or terms > MAX_TERMS:
         return math.inf
     kept = len(Shape.of(recurrence).stored)
-    per_cell = LANE_CELL + LANE_TERM * terms + LANE_TABLE * len(recurrence.factors.tables)
-    per_cell += LANE_KEPT * kept + LANE_SPILLED * max(0, kept - REGISTERS)
-    running = (per_cell * size.cells + LANE_ROW * size.rows) * max(1, LANES / max(size.pairs, 1))
-    return COMPILE + COMPILE_TERM * terms + running
+    per_cell = (
+        prices.LANE_CELL
+        + prices.LANE_TERM * terms
+        + prices.LANE_TABLE * len(recurrence.factors.tables)
+    )
+    per_cell += prices.LANE_KEPT * kept + prices.LANE_SPILLED * max(0, kept - prices.REGISTERS)
+    running = (per_cell * size.cells + prices.LANE_ROW * size.rows) * max(
+        1, LANES / max(size.pairs, 1)
+    )
+    return prices.COMPILE + prices.COMPILE_TERM * terms + running
 
 
 def _counts(batch: Batch) -> np.ndarray:

@@ -12,7 +12,8 @@ import numpy as np
 
 from wfst.interface import EPSILON_ID, Batch, jit, offsets_of
 
-from ...runtime.run import Run, checkpoint
+from ...runtime.run import Run
+from ...runtime.threads import checkpoint
 from .recurrence import (
     BY_X,
     BY_Y,
@@ -47,15 +48,23 @@ class _Table(NamedTuple):
     final: int
 
 
+class _Job(NamedTuple):
+    table: _Table
+    factors: Any
+    sides: Any  # these two for x and for y
+    graphs: Any
+
+
 class Interpreter:
     """Values for pairs of pieces of two batches of acyclic inputs."""
 
     def __init__(self, recurrence: Recurrence, x: Batch, y: Batch, run: Run) -> None:
         x, y = (x.with_graph(),) * 2 if y is x else (x.with_graph(), y.with_graph())
         assert x.graph is not None
-        self._sides = (*label_sides(recurrence, x, y), x.graph, y.graph)
-        self._factors = recurrence.factors
-        self._table = _lay_out(recurrence, EPSILON_ID in x.labels or EPSILON_ID in y.labels)
+        table = _lay_out(recurrence, EPSILON_ID in x.labels or EPSILON_ID in y.labels)
+        self._job = _Job(
+            table, recurrence.factors, label_sides(recurrence, x, y), (x.graph, y.graph)
+        )
         self._widths, self._run = np.diff(y.bounds), run
         # A state's row is needed only from its earliest predecessor on, so rows form a ring.
         sources = np.repeat(np.arange(x.num_states), np.diff(x.graph.offsets))
@@ -65,15 +74,14 @@ class Interpreter:
         self, left: np.ndarray, right: np.ndarray, advance: Callable[[float], None]
     ) -> tuple[np.ndarray, np.ndarray]:
         """Mantissas and powers of two."""
-        shape = (self._ring, int(self._widths[right].max()), len(self._table.first_groups) - 1)
+        shape = (self._ring, int(self._widths[right].max()), len(self._job.table.first_groups) - 1)
         size = NUMBER.itemsize * np.prod(shape, dtype=float)
         self._run.require(size, f"the pairwise route on an input of {shape[1]:,} states")
         rows, results = np.zeros(shape, NUMBER), np.zeros(len(left), NUMBER)
         cursor = np.zeros(4, np.int64)
         while cursor[0] < len(left):
             checkpoint()
-            job = (self._table, self._factors, *self._sides, left, right)
-            _advance(*job, rows, results, cursor, _STEPS_PER_CALL)
+            _advance(self._job, (left, right), rows, results, cursor, _STEPS_PER_CALL)
             advance(float(cursor[3]))
         return results["mantissa"], results["exponent"]
 
@@ -147,23 +155,13 @@ def _weight(factors: Any, factor: int, a: int, b: int, equal: bool) -> float:
 
 @jit(_nrt=False)
 def _advance(
-    table: Any,
-    factors: Any,
-    x: Any,
-    y: Any,
-    x_graph: Any,
-    y_graph: Any,
-    left: np.ndarray,
-    right: np.ndarray,
-    rows: np.ndarray,
-    results: np.ndarray,
-    cursor: np.ndarray,
-    budget: int,
+    job: _Job, pairs: Any, rows: np.ndarray, results: np.ndarray, cursor: np.ndarray, budget: int
 ) -> None:
     """Push each cell's values on to later cells, which leaves `rows` all zero after each pair.
 
     The cursor is the pair, its next row and column, and the cells that this call did.
     """
+    (table, factors, (x, y), (x_graph, y_graph)), (left, right) = job, pairs
     pair, i, j, done, steps = cursor[0], cursor[1], cursor[2], 0, 0
     ring, _, size = rows.shape
     slot = i % ring

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import types
@@ -10,7 +10,8 @@ from numba.extending import intrinsic
 
 from wfst.interface import Batch, jit
 
-from ...runtime.run import Run, checkpoint
+from ...runtime.run import Run
+from ...runtime.threads import checkpoint
 from .arithmetic import EXPONENT_BIAS, LANES
 from .codegen import CLASS, ID, ROW_SIGNATURE, RowLoop, Shape, compile_row
 from .recurrence import Recurrence
@@ -18,6 +19,13 @@ from .sides import label_sides
 from .underflow import least_safe_value, underflows
 
 _TERMS_PER_CALL = 20_000_000
+
+
+class _Buffers(NamedTuple):
+    row: np.ndarray
+    places: np.ndarray  # x's symbol, and then all of y's
+    results: np.ndarray
+    cursor: np.ndarray  # the first pair in the lanes, their next row, and the last call's cells
 
 
 class Lanes:
@@ -55,8 +63,8 @@ class Lanes:
         row = spare[-spare.ctypes.data % 64 // 8 :][: len(spare) - 8].reshape(columns, -1, LANES)
         places = np.empty((columns + 1, 2, LANES), np.int64)
         results, cursor = np.empty((2, len(left))), np.zeros(3, np.int64)
-        job = (loop.address, self._recurrence.factors, self._x, self._y, left, right)
-        resume = functools.partial(_advance, *job, row, places, results, cursor)
+        job = (loop.address, self._recurrence.factors, (self._x, self._y), (left, right))
+        resume = functools.partial(_advance, *job, _Buffers(row, places, results, cursor))
         resume(0)  # compiling may itself raise the underflow flag
         underflowed = False
         while cursor[0] < len(left):
@@ -92,22 +100,10 @@ def _set_place(places: np.ndarray, place: int, lane: int, side: Any, piece: int,
 
 @jit(_nrt=False)
 def _advance(
-    address: int,
-    factors: Any,
-    x: Any,
-    y: Any,
-    left: np.ndarray,
-    right: np.ndarray,
-    row: np.ndarray,
-    places: np.ndarray,
-    results: np.ndarray,
-    cursor: np.ndarray,
-    budget: int,
+    address: int, factors: Any, sides: Any, pairs: Any, buffers: _Buffers, budget: int
 ) -> None:
-    """Fill about `budget` cells in each lane. `places` holds x's symbol and then all of y's.
-
-    The cursor is the first pair in the lanes, their next row, and the cells that this call did.
-    """
+    """Fill about `budget` cells in each lane."""
+    (x, y), (left, right), (row, places, results, cursor) = sides, pairs, buffers
     first, at, done = cursor[0], cursor[1], 0
     while first < len(left) and budget > 0:
         count, rows, columns = min(LANES, len(left) - first), 0, 0

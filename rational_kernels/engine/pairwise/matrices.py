@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from wfst import Fst
 from wfst.interface import Batch, offsets_of
 
-from ...runtime import progress
+from ...runtime import prices, progress
 from ...runtime.errors import InputError
 from ...runtime.run import Run, spans
+from ..job import Job
 from . import costs
 from .arithmetic import LANES
 from .interpreter import Interpreter
@@ -24,16 +24,11 @@ _NO_EXPONENT = -(2**60)  # of zero
 _Pairs = tuple[np.ndarray, np.ndarray]
 
 
-def gram(
-    machine: Fst, x: Batch, y: Batch | None, run: Run, *, squared: bool, log: bool = False
-) -> np.ndarray:
-    """K = `machine`, or K = T ∘ T⁻¹ for T = `machine` if `squared`; its logarithm if `log`.
-
-    Inputs must be acyclic. A pair takes time in proportion to the product of its lengths and the
-    size of the machine, and, for strings, memory in proportion to one length.
-    """
-    job = _Job(machine, x, y, run, squared=squared, log=log, diagonal=False)
-    triangle = squared and y is None
+def gram(job: Job, run: Run) -> np.ndarray:
+    """Inputs must be acyclic. A pair takes time in proportion to the product of its lengths and the
+    size of the machine, and, for strings, memory in proportion to one length."""
+    x, y, loop = job.x, job.y, _Loop(job, run, diagonal=False)
+    triangle = job.formula.squared and y is None
     # Neighbours share vector lanes, so they should be of about the same length.
     rows, heights = _by_size(x)
     columns, widths = (rows, heights) if y is None else _by_size(y)
@@ -48,17 +43,17 @@ def gram(
 
     def tasks() -> Iterator[_Pairs]:
         cells = heights * offsets_of(widths)[reaches].astype(float)
-        work = np.append(0, np.cumsum(job.seconds(reaches, cells)))
+        work = np.append(0, np.cumsum(loop.seconds(reaches, cells)))
         for top, bottom in spans(work, _TASK_SECONDS):
             low, high = int(firsts[top]), int(firsts[bottom])
             parts = max(1, int((work[bottom] - work[top]) / _TASK_SECONDS))  # of a long row
             step = LANES * math.ceil((high - low) / parts / LANES)
             yield from (pairs(first, min(first + step, high)) for first in range(low, high, step))
 
-    with progress.task("Gram matrix", job.size.cells) as advance:
+    with progress.task("Gram matrix", loop.size.cells) as advance:
 
         def fill(task: _Pairs) -> None:
-            matrix[task] = values = job.values(*task, advance)
+            matrix[task] = values = loop.values(*task, advance)
             if triangle:
                 matrix[task[::-1]] = values
 
@@ -66,17 +61,16 @@ def gram(
     return matrix
 
 
-def diagonal(machine: Fst, x: Batch, run: Run, *, squared: bool, log: bool = False) -> np.ndarray:
-    """The diagonal of `gram`."""
-    job = _Job(machine, x, None, run, squared=squared, log=log, diagonal=True)
-    order, sizes = _by_size(x)
-    work = np.append(0, np.cumsum(job.seconds(1, sizes.astype(float) ** 2)))
-    values = np.empty(len(x))
-    with progress.task("Self-similarities", job.size.cells) as advance:
+def diagonal(job: Job, run: Run) -> np.ndarray:
+    loop = _Loop(job, run, diagonal=True)
+    order, sizes = _by_size(job.x)
+    work = np.append(0, np.cumsum(loop.seconds(1, sizes.astype(float) ** 2)))
+    values = np.empty(len(order))
+    with progress.task("Self-similarities", loop.size.cells) as advance:
 
         def fill(span: tuple[int, int]) -> None:
             chosen = order[span[0] * LANES : span[1] * LANES]
-            values[chosen] = job.values(chosen, chosen, advance)
+            values[chosen] = loop.values(chosen, chosen, advance)
 
         run.each(fill, spans(np.append(work[:-1:LANES], work[-1]), _TASK_SECONDS))
     return values
@@ -88,21 +82,15 @@ def _by_size(batch: Batch) -> tuple[np.ndarray, np.ndarray]:
     return order, sizes[order]
 
 
-class _Job:
-    def __init__(
-        self,
-        machine: Fst,
-        x: Batch,
-        y: Batch | None,
-        run: Run,
-        *,
-        squared: bool,
-        log: bool,
-        diagonal: bool,
-    ) -> None:
-        self.size = costs.Size.of(x, y, diagonal=diagonal, symmetric=squared)
-        self._x, self._y, self._run, self._log = x, x if y is None else y, run, log
-        self._recurrence = recurrence = recurrence_for(machine, [x, self._y], squared=squared)
+class _Loop:
+    """The quicker loop for a job, and what turns its values for pieces into those for inputs."""
+
+    def __init__(self, job: Job, run: Run, *, diagonal: bool) -> None:
+        x, formula = job.x, job.formula
+        self.size = costs.Size.of(x, job.y, diagonal=diagonal, symmetric=formula.squared)
+        self._x, self._y, self._run, self._log = x, job.batches[-1], run, formula.log
+        recurrence = recurrence_for(formula.transducer, job.batches, squared=formula.squared)
+        self._recurrence = recurrence
         generated = costs.generated(recurrence, self.size)
         interpreted = costs.interpreted(recurrence, self.size)
         self._per_cell = min(generated, interpreted) / self.size.cells
@@ -112,7 +100,7 @@ class _Job:
         )
 
     def seconds(self, pairs: np.ndarray | int, cells: np.ndarray) -> np.ndarray:
-        return costs.PER_PAIR * pairs + self._per_cell * cells
+        return prices.PAIR * pairs + self._per_cell * cells
 
     def values(
         self, left: np.ndarray, right: np.ndarray, advance: Callable[[float], None]

@@ -8,18 +8,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wfst import ANY, REAL, Fst, Mark, SizeLimitError, remove_epsilon
+from wfst import ANY, Fst, Mark, SizeLimitError, remove_epsilon
 from wfst.interface import (
     EPSILON_ID,
     FIRST_SYMBOL_ID,
     SAME_ID,
+    Arrays,
     Batch,
     SymbolTable,
     id_map,
+    keep_arcs,
     topological_order,
 )
 
-from ...runtime.errors import InputError
+from ...runtime.errors import InputError, Parameter
 from .squaring import square
 
 # What a term reads. These are bits, and a term that reads nothing stays within its cell.
@@ -72,71 +74,69 @@ class Recurrence:
 def recurrence_for(machine: Fst, batches: list[Batch], *, squared: bool) -> Recurrence:
     """The recurrence of U = `machine`, or of U = T ∘ T⁻¹ if `squared`, for the given inputs.
 
-    Raises a ValueError that names the cause if the route cannot serve them.
+    Raises an InputError that names the cause if the route cannot serve them.
     """
     if any(batch.cyclic.any() for batch in batches):
-        raise InputError("route='pairwise' cannot read a cyclic input; use route='reference'")
-    # Marks sort last. Without them, an arc that copies never meets one that writes a mark.
+        raise InputError(
+            Parameter("route", "pairwise"),
+            " cannot read a cyclic input; use ",
+            Parameter("route", "reference"),
+        )
+    # If no input holds a mark (they sort last), the arcs that would read one can be left out.
     has_marks = any(isinstance(s, Mark) for batch in batches for s in batch.table.symbols[-1:])
     return _analyse(machine, squared, has_marks)
 
 
 @functools.lru_cache(maxsize=32)
 def _analyse(machine: Fst, squared: bool, has_marks: bool) -> Recurrence:
-    fst = machine.trim()
+    machine = machine.trim()
     if squared:
-        readable = [has_marks or not isinstance(label, Mark) for label in fst._table.labels]
-        fst = square(fst, np.array(readable)).trim()
-    if _epsilon_order(fst) is None:
-        fst = remove_epsilon(fst).trim()
-    fst = _with_one_final(fst)
-    order = _epsilon_order(fst)
+        fst = Arrays.of(machine)
+        readable = [has_marks or not isinstance(label, Mark) for label in fst.table.labels]
+        machine = square(fst, np.array(readable)).trim()
+    if _epsilon_order(machine) is None:
+        machine = remove_epsilon(machine).trim()
+    machine = _with_one_final(machine)
+    fst, order = Arrays.of(machine), _epsilon_order(machine)
     assert order is not None
     rank = np.argsort(order)
-    named = SymbolTable(fst.symbols)
+    named = SymbolTable(machine.symbols)
     terms, factors = _group_arcs(fst, rank, named)
-    start, final = int(rank[fst._start]), int(rank[fst._finals.argmax()])
+    start, final = int(rank[fst.start]), int(rank[fst.finals.argmax()])
     return Recurrence(fst.num_states, start, final, terms, factors, named)
 
 
-def _epsilon_order(fst: Fst) -> np.ndarray | None:
+def _epsilon_order(machine: Fst) -> np.ndarray | None:
     """An order of the states in which ε:ε arcs lead forward, if there is one."""
-    idle = (fst._ilabels == EPSILON_ID) & (fst._olabels == EPSILON_ID)
-    offsets = np.append(0, np.cumsum(idle))[fst._offsets]
-    return topological_order(fst._replace(offsets=offsets, targets=fst._targets[idle]))
+    fst = Arrays.of(machine)
+    idle = (fst.ilabels == EPSILON_ID) & (fst.olabels == EPSILON_ID)
+    return topological_order(keep_arcs(machine, idle))
 
 
-def _with_one_final(fst: Fst) -> Fst:
-    if fst.num_states == 0:
+def _with_one_final(machine: Fst) -> Fst:
+    if machine.num_states == 0:
         return Fst.from_arcs([(1, 1, ANY, ANY)], finals=[1])  # which the start cannot reach
-    ends = np.flatnonzero(fst._finals)
-    if fst._finals[ends].tolist() == [1.0]:
-        return fst
+    fst = Arrays.of(machine)
+    ends = np.flatnonzero(fst.finals)
+    if fst.finals[ends].tolist() == [1.0]:
+        return machine
     idle = np.full(len(ends), EPSILON_ID)
-    return Fst._from_ids(
-        np.append(fst._sources(), ends),
-        np.append(fst._targets, np.full(len(ends), fst.num_states)),
-        np.append(fst._ilabels, idle),
-        np.append(fst._olabels, idle),
-        np.append(fst._weights, fst._finals[ends]),
-        np.append(np.zeros(fst.num_states), 1.0),
-        fst._start,
-        fst._table,
-        REAL,
-    )
+    exits = ends, np.full(len(ends), fst.num_states), idle, idle, fst.finals[ends]
+    arcs = (np.append(old, new) for old, new in zip(fst[:5], exits, strict=True))
+    return Arrays._make([*arcs, np.append(0 * fst.finals, 1.0), *fst[6:]]).to_fst()
 
 
-def _group_arcs(fst: Fst, rank: np.ndarray, named: SymbolTable) -> tuple[Terms, Factors]:
-    reads = READS_X * (fst._ilabels != EPSILON_ID) + READS_Y * (fst._olabels != EPSILON_ID)
-    classes = np.maximum(id_map(fst._table.symbols, named) - (FIRST_SYMBOL_ID - 1), 0)
+def _group_arcs(fst: Arrays, rank: np.ndarray, named: SymbolTable) -> tuple[Terms, Factors]:
+    reads = READS_X * (fst.ilabels != EPSILON_ID) + READS_Y * (fst.olabels != EPSILON_ID)
+    classes = np.maximum(id_map(fst.table.symbols, named) - (FIRST_SYMBOL_ID - 1), 0)
     classes[SAME_ID] = -1
-    ends = rank[fst._targets], rank[fst._sources()]
-    keys = np.stack([*ends, reads, classes[fst._ilabels], classes[fst._olabels]], axis=1)
+    ends = rank[fst.targets], rank[fst.sources]
+    keys = np.stack([*ends, reads, classes[fst.ilabels], classes[fst.olabels]], axis=1)
     order = np.lexsort(keys.T[::-1])
     keys = keys[order]
     firsts = _firsts_of_runs(keys)
     with np.errstate(over="ignore"):
-        keys, weights = keys[firsts], np.add.reduceat(fst._weights[order], firsts)
+        keys, weights = keys[firsts], np.add.reduceat(fst.weights[order], firsts)
     firsts = _firsts_of_runs(keys[:, :3])
     numbers: dict[bytes, int] = {}
     bundles: list[_Bundle] = []

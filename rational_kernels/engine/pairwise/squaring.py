@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from wfst import REAL, Fst, SizeLimitError
-from wfst.interface import ANY_ID, EPSILON_ID, SAME_ID
+from wfst.interface import ANY_ID, EPSILON_ID, SAME_ID, Arrays
 
-from ...runtime.errors import InputError
+from ...runtime.errors import InputError, Parameter
 
 MAX_ARCS = 1_000_000
 
@@ -16,7 +16,7 @@ _Arc = tuple[int, int, float]  # input label, target, weight
 _Outputs = dict[int, list[_Arc]]  # the arcs of one state, by output label
 
 
-def square(transducer: Fst, readable: np.ndarray) -> Fst:
+def square(transducer: Arrays, readable: np.ndarray) -> Fst:
     """T ∘ T⁻¹, without the arcs that name a label which is not `readable` (a mask over ids).
 
     Between two outputs, y makes its silent moves, an ε:ε arc changes phase, and x makes its own.
@@ -24,7 +24,7 @@ def square(transducer: Fst, readable: np.ndarray) -> Fst:
     doubles the recurrence and the values that it must keep from row to row.
     """
     if transducer.num_states == 0:
-        return transducer
+        return transducer.to_fst()
     silent, writing = _arcs_by_output(transducer)
     numbers: dict[tuple[int, int, bool], int] = {}
     states: list[tuple[int, int, bool]] = []
@@ -45,7 +45,7 @@ def square(transducer: Fst, readable: np.ndarray) -> Fst:
             yield from ((a, EPSILON_ID, w, after, q, False) for a, after, w in silent[p])
             yield from ((*move, True) for move in _joint_moves(writing[p], writing[q]))
 
-    number(transducer._start, transducer._start, True)
+    number(transducer.start, transducer.start, True)
     allowed = readable.tolist()
     for source, state in enumerate(states):  # grows meanwhile
         for a, b, weight, p, q, y_moves in moves(*state):
@@ -54,20 +54,21 @@ def square(transducer: Fst, readable: np.ndarray) -> Fst:
             if len(arcs) > MAX_ARCS:
                 raise SizeLimitError(
                     f"T ∘ T⁻¹ has over {MAX_ARCS:,} arcs, too many for the pairwise route; "
-                    "minimise T, or use route='features'"
+                    "minimise T, or use ",
+                    Parameter("route", "features"),
                 )
-    ends = transducer._finals.tolist()
+    ends = transducer.finals.tolist()
     finals = np.array([0.0 if y_moves else ends[p] * ends[q] for p, q, y_moves in states])
     columns = np.array(arcs, float).reshape(-1, 5).T
     if not (np.isfinite(columns).all() and np.isfinite(finals).all()):
         raise InputError("a weight of T ∘ T⁻¹ overflows float64; give T smaller weights")
     ids, weights = columns[:4].astype(np.int32), columns[4].copy()
-    return Fst._from_ids(*ids, weights, finals, 0, transducer._table, REAL)
+    return Arrays._make([*ids, weights, finals, 0, transducer.table, REAL]).to_fst()
 
 
-def _arcs_by_output(fst: Fst) -> tuple[list[list[_Arc]], list[_Outputs]]:
+def _arcs_by_output(fst: Arrays) -> tuple[list[list[_Arc]], list[_Outputs]]:
     writing: list[_Outputs] = [defaultdict(list) for _ in range(fst.num_states)]
-    columns = (fst._sources(), fst._olabels, fst._ilabels, fst._targets, fst._weights)
+    columns = (fst.sources, fst.olabels, fst.ilabels, fst.targets, fst.weights)
     for source, written, read, target, weight in zip(*(c.tolist() for c in columns), strict=True):
         writing[source][written].append((read, target, weight))
     return [outputs.pop(EPSILON_ID, []) for outputs in writing], writing

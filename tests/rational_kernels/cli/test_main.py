@@ -6,8 +6,7 @@ import pytest
 
 from rational_kernels.cli.main import rk
 from rational_kernels.datasets.output import OUTPUT_FORMATS
-from rational_kernels.learning.training import SOLVERS
-from rational_kernels.runtime.run import ROUTES
+from rational_kernels.runtime.prices import ROUTES, SOLVERS
 from tests.support.command_line import write_dna, write_table
 from tests.support.needs import ROOT
 

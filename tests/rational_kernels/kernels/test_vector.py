@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics import pairwise
 
 import rational_kernels as rk
-from rational_kernels.kernels import vector
+from rational_kernels.inputs import vectors as vector
 
 X = np.random.default_rng(0).integers(0, 256, (9, 6), dtype=np.uint8)
 FORMS = {

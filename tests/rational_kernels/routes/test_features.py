@@ -7,10 +7,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import rational_kernels as rk
 import wfst
+from rational_kernels.engine.analysis import analyse
 from rational_kernels.engine.features import costs as feature_costs
 from rational_kernels.engine.features import matrices as route
 from rational_kernels.engine.features import walk
-from rational_kernels.engine.features.layout import analyse
 from rational_kernels.engine.features.window_walk import WindowWalk
 from rational_kernels.inputs.collection import Inputs
 from tests.support.features import dot_products, features, ngrams, random_strings

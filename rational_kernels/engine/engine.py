@@ -1,0 +1,174 @@
+"""The front door: one object, made from a transducer, that answers questions about inputs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import replace
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from wfst.interface import Arrays, offsets_of
+
+from ..inputs.collection import Inputs
+from ..inputs.preprocessing import Preprocessing, check_comparable, check_reads
+from ..runtime import prices, progress
+from ..runtime.run import Run, spans
+from .features import held, matrices
+from .features.space import FeatureTable
+from .job import Formula, Job
+from .planner.routes import ROUTES, Quote, choose, features_quote
+from .weight_range import has_only_light_paths
+
+_MOST_SYMBOLS = 2**20  # in a block that crosses a network
+
+Result = TypeVar("Result")
+
+
+class Engine:
+    """Computes `formula` on inputs that are read by `reading`, by the route that is quickest."""
+
+    def __init__(self, formula: Formula, reading: Preprocessing) -> None:
+        self.formula, self.reading = formula, reading
+        fst = Arrays.of(formula.transducer)
+        sides = [fst.ilabels] if formula.squared else [fst.ilabels, fst.olabels]
+        self._reads = [[fst.table.labels[i] for i in np.unique(ids).tolist()] for ids in sides]
+        # These last as long as the inputs do: a job keeps its sample, and an index its features.
+        self._jobs: WeakKeyDictionary[Inputs, Job] = WeakKeyDictionary()
+        self._indexes: WeakKeyDictionary[Inputs, held.InvertedIndex] = WeakKeyDictionary()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Engine, (self.formula, self.reading)
+
+    def encode(self, x: Inputs, y: Inputs | None = None) -> None:
+        """Tokenise the collections that x and y are part of, and check that symbols can meet."""
+        kinds = self.reading.encode_whole(x) | self.reading.encode_whole(x if y is None else y)
+        check_comparable(kinds)
+        for labels in self._reads:
+            check_reads(labels, kinds)
+
+    def job(self, x: Inputs, y: Inputs | None = None) -> Job:
+        self.encode(x, y)
+        if y is not None:
+            return Job(self.formula, x.encoded(self.reading).batch, y.encoded(self.reading).batch)
+        if x not in self._jobs:
+            self._jobs[x] = Job(self.formula, x.encoded(self.reading).batch)
+        return self._jobs[x]
+
+    def route(self, x: Inputs, y: Inputs | None) -> str:
+        return choose(self.job(x, y), "auto").route
+
+    def cost(self, x: Inputs, y: Inputs | None, run: Run) -> Quote:
+        """The route that `gram` takes and its price, which is close unless the job is tiny."""
+        job = self.job(x, y)
+        quote = choose(job, run.route)
+        if quote.route == "features" and quote.seconds > prices.SMO_PREFERENCE:
+            return features_quote(job, job.sample(prices.SAMPLING_SHARE * quote.seconds))
+        return quote
+
+    def gram(self, x: Inputs, y: Inputs | None, run: Run) -> np.ndarray:
+        """A new matrix of K(x, y), where y is x if it is None."""
+        if y is not None and x.root is y.root and (index := self._index(x, y, run)):
+            return index.block(x.indices, y.indices, run)
+        job = self.job(x, y)
+        route, seconds, _ = choose(job, run.route)
+        run = run.announce(seconds, "the Gram matrix")
+        matrix: np.ndarray = ROUTES[route].gram(job, run)
+        if y is None and (x is x.root or not x.root.reused):
+            x.numbers((self, run.route), lambda _: matrix.diagonal().copy())
+        return matrix
+
+    def diagonal(self, x: Inputs, run: Run) -> np.ndarray:
+        """K(x, x), which is remembered, so the caller must not write to it."""
+
+        def compute(inputs: Inputs) -> Any:
+            job = self.job(inputs)
+            return ROUTES[choose(job, run.route, diagonal=True).route].diagonal(job, run)
+
+        return x.numbers((self, run.route), compute)
+
+    def columns(self, x: Inputs, run: Run) -> list[held.Chunk]:
+        """All of Φ, for `held.assemble`."""
+        self.encode(x)
+        chunks: list[held.Chunk] = []
+        for own in over_blocks(_rows, self, x, run, "Features"):
+            chunks += own
+            size = held.BYTES_PER_NONZERO * sum(int(chunk.sizes.sum()) for chunk in chunks)
+            run.require(size, "the first part of the feature matrix")
+        return chunks
+
+    def support_sizes(self, x: Inputs, run: Run) -> FeatureTable:
+        """How many of the inputs have each feature."""
+        self.encode(x)
+        plain = Engine(replace(self.formula, rescale=None, idf=False), self.reading)
+        return matrices.running_sum(over_blocks(_support_sizes, plain, x, run, "IDF weights"), run)
+
+    def weights(self, x: Inputs, coefficients: Any, run: Run) -> FeatureTable:
+        """Φᵀ times a matrix with a row for each input. The result is sparse if that is."""
+        multiply = matrices.weights if isinstance(coefficients, np.ndarray) else held.sparse_weights
+        return multiply(self.job(x), coefficients, run)
+
+    def scores(self, x: Inputs, table: FeatureTable, run: Run) -> tuple[np.ndarray, np.ndarray]:
+        """Φ times the weights, and K(x, x)."""
+        return matrices.scores(self.job(x), table, run)
+
+    def is_below(self, x: Inputs, limit: float) -> np.ndarray:
+        """For each input, whether K(x, x) has terms that are all below `limit`, however far."""
+        transducer, squared = self.formula.transducer, self.formula.squared
+        light = has_only_light_paths(transducer, self.job(x).x, limit, squared=squared)
+        return light & (not self.formula.log)
+
+    def _index(self, x: Inputs, y: Inputs, run: Run) -> held.InvertedIndex | None:
+        """The features of a prepared collection, if they fit and give this block soonest."""
+        root = x.root
+        if not root.reused:
+            return None
+        route, _, walk = self.cost(root, None, run)
+        if route != "features" or walk is None:
+            return None
+        pairs, share = len(x) * len(y), (len(x) + len(y)) / len(root)
+        afresh = share * walk.gram_seconds(pairs / share)
+        if prices.PRODUCT * walk.shared * len(x) * len(root) > afresh:
+            return None
+        if (
+            root not in self._indexes
+            and walk.nonzeros * held.InvertedIndex.BYTES_EACH <= run.memory
+        ):
+            self._indexes[root] = held.InvertedIndex(self.job(root), run)
+        return self._indexes.get(root)
+
+
+def over_blocks(
+    function: Callable[[Any, Inputs, Run], Result],
+    value: Any,
+    x: Inputs,
+    run: Run,
+    doing: str,
+    key: Any = None,
+) -> Iterator[Result]:
+    """`function(value, block, run)` on the executor, for consecutive blocks of encoded inputs.
+
+    Errors and warnings about inputs came with their encoding, so they do not depend on the blocks.
+    """
+    sizes = np.ones(len(x), np.int64)
+    for batch, _ in x.root.encodings.values():
+        sizes = np.maximum(sizes, np.diff(batch.input_bounds)[x.indices])
+    cuts = spans(offsets_of(sizes), run.executor.task_size(sizes.sum(), _MOST_SYMBOLS))
+    blocks = [x[low:high] for low, high in cuts] if len(cuts) > 1 else [x]
+    shared = run.executor.share(value, key=key)
+    results = run.executor.map(function, ((shared, block, run) for block in blocks))
+    with closing(results), progress.task(doing, len(blocks)) as advance:
+        for result in results:
+            advance(1)
+            yield result
+
+
+# A cluster names its tasks after these functions.
+def _rows(engine: Engine, x: Inputs, run: Run) -> list[held.Chunk]:
+    return held.chunks(engine.job(x), run)
+
+
+def _support_sizes(engine: Engine, x: Inputs, run: Run) -> FeatureTable:
+    return matrices.support_sizes(engine.job(x), run)

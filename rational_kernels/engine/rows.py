@@ -1,0 +1,66 @@
+"""Rows of a Gram matrix that is too large for memory, for SMO's cache."""
+
+import logging
+import math
+import tempfile
+import weakref
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from svm.interface import CachedRows, cache_capacity
+
+from ..inputs.collection import Inputs
+from ..runtime import prices, progress
+from ..runtime.run import Run, format_size
+from .planner.solvers import Planner
+from .tiles import MatrixFile
+
+_log = logging.getLogger("rational_kernels")
+
+
+class RowSource:
+    """Computes the rows that are asked for, until it would have paid to write them all to disk.
+
+    An easy problem needs few rows, and a hard one needs each many times. Neither is known in
+    advance, and this way both cost little more than they must.
+    """
+
+    def __init__(self, planner: Planner, run: Run) -> None:
+        self._gram, self._run, self._size = planner.gram, run, planner.size
+        self._call, self._each = planner.row_seconds()
+        self._patience = prices.DISK_PATIENCE * planner.disk_seconds()
+        self._index_bytes = planner.index_bytes()
+        self._file: MatrixFile | None = None
+
+    def cache(self, diagonal: Callable[[Inputs, Run], np.ndarray]) -> CachedRows:
+        memory, every = self._run.memory, np.arange(self._size)
+        cache_capacity(self._size, memory)  # refuses before any work
+        if 2 * self._call > self._patience:
+            file = self._write(memory)
+            return CachedRows(self._rows, file.read(every, every, 1)[:, 0], memory)
+        self._gram.x.root.reused = True
+        if 400 * self._size < memory - self._index_bytes:
+            memory -= int(self._index_bytes)
+        norms = np.array(diagonal(self._gram.x, self._run))
+        return CachedRows(self._rows, norms, memory, math.ceil(self._call / self._each))
+
+    def _rows(self, rows: np.ndarray) -> np.ndarray:
+        self._patience -= self._call + self._each * len(rows)
+        if self._file is None and self._patience < 0:
+            self._write(self._run.memory // 3)  # the cache has the rest
+        if self._file is not None:
+            return self._file.read(rows, 0 * rows, self._size)
+        # The engines may keep their features, if there is room for all of them.
+        run = replace(self._run, memory=int(max(self._index_bytes * 1.5, self._run.memory / 3)))
+        with progress.reporting(None):  # the solver's own bar covers its cache misses
+            return self._gram.compute(self._gram.x[rows], self._gram.x, run)
+
+    def _write(self, memory: int) -> MatrixFile:
+        size, folder = format_size(8 * self._size**2), tempfile.gettempdir()
+        _log.info("keeping the Gram matrix (%s) in a temporary file in %s", size, folder)
+        file = tempfile.TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, file.close)
+        self._file = MatrixFile(file, self._gram, replace(self._run, memory=memory))
+        return self._file
