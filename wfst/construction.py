@@ -117,7 +117,7 @@ def fields_from_string(string: Iterable[Label], semiring: Semiring) -> Fields:
 
 
 def offsets_of(counts: np.ndarray | Sequence[int]) -> np.ndarray:
-    """Where each run starts when runs of these lengths are laid end to end, and the total."""
+    """Where each piece starts when pieces of these lengths are laid end to end, and the total."""
     offsets = np.zeros(len(counts) + 1, np.int64)
     np.cumsum(counts, out=offsets[1:])
     return offsets

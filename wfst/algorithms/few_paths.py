@@ -9,7 +9,7 @@ from ..fst import Fst
 from ..symbols import ANY_ID, EPSILON_ID, SAME_ID, Label
 from ..weighted_loop import times, weighted_loop
 from .compose import sorted_operand
-from .pair_search import run_of
+from .pair_search import label_range
 
 Outputs = list[tuple[tuple[Label, ...], Any]]
 
@@ -79,7 +79,7 @@ def _follow(
         state, read = steps[_STATE, step], steps[_READ, step]
         at_end = read == len(ids) - 1
         for label in (EPSILON_ID, ANY_ID, SAME_ID, np.int64(ids[read])):
-            first, end = run_of(ilabels, offsets[state], offsets[state + 1], label)
+            first, end = label_range(ilabels, offsets[state], offsets[state + 1], label)
             if count + end - first > len(weights):
                 return -1, 0
             for arc in range(first, end):

@@ -36,7 +36,7 @@ def search_pairs(
     keys, final, offsets = np.empty(64, np.int64), np.empty(64, bool), np.zeros(65, np.int64)
     room = min(_FIRST_ROOM, max_size)
     targets, moves = np.empty(room, np.int32), np.empty((room, 2), np.int32)
-    runs, counts = np.zeros((labels, 2), np.int32), np.zeros(5, np.int64)
+    spans, counts = np.zeros((labels, 2), np.int32), np.zeros(5, np.int64)
     keys[0], status = start, _STATES_FULL
     while status != _DONE:
         if status == _STATES_FULL:
@@ -57,7 +57,7 @@ def search_pairs(
             # Pages cost nothing until they are written.
             room = min(len(targets) * (16 if len(targets) < 1 << 20 else 4), max_size)
             targets, moves = enlarged(room, targets[:arcs], moves[:arcs])
-        buffers = (slots, runs, keys, final, offsets, targets, moves, counts)
+        buffers = (slots, spans, keys, final, offsets, targets, moves, counts)
         status = _search(*left, *right, kind, direct, *buffers)
         states, _, arcs, _, _ = counts.tolist()
     if len(moves) > _FIRST_ROOM and moves.flags.owndata:
@@ -74,7 +74,7 @@ def split_keys(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 @jit(forceinline=True)
-def run_of(labels: np.ndarray, low: int, end: int, label: int) -> tuple[int, int]:
+def label_range(labels: np.ndarray, low: int, end: int, label: int) -> tuple[int, int]:
     """The range of the arcs with this label, by binary search."""
     high = end
     while low < high:
@@ -115,22 +115,22 @@ def _join(
     b_labels: np.ndarray,
     b_first: int,
     b_end: int,
-    runs: np.ndarray,
+    spans: np.ndarray,
     targets: np.ndarray,
     moves: np.ndarray,
     arcs: int,
 ) -> int:
-    """Add a move for each pair of equal labels, through `runs`: zeros, with a row per label.
+    """Add a move for each pair of equal labels, through `spans`: zeros, with a row per label.
 
     Unlike a merge this has next to no unpredictable branches, which would be most of its time.
     """
     for j in range(b_end - 1, b_first - 1, -1):
         label = np.uint32(b_labels[np.uint64(j)])
-        runs[label, 0] = j
-        runs[label, 1] += 1
+        spans[label, 0] = j
+        spans[label, 1] += 1
     for i in range(a_first, a_end):
         label = np.uint32(a_labels[np.uint64(i)])
-        first, count = runs[label, 0], runs[label, 1]
+        first, count = spans[label, 0], spans[label, 1]
         if count <= 3 and arcs + 3 <= len(targets):
             for k in range(3):  # writes beyond `count` are overwritten later
                 at = np.uint64(arcs + k)
@@ -140,7 +140,7 @@ def _join(
                 moves[arcs + k, 0], moves[arcs + k, 1], targets[arcs + k] = i, first + k, 0
         arcs += count
     for j in range(b_first, b_end):
-        runs[np.uint32(b_labels[np.uint64(j)]), 1] = 0
+        spans[np.uint32(b_labels[np.uint64(j)]), 1] = 0
     return arcs
 
 
@@ -170,7 +170,7 @@ def _search(
     kind: int,
     direct: bool,
     slots: np.ndarray,
-    runs: np.ndarray,
+    spans: np.ndarray,
     keys: np.ndarray,
     final: np.ndarray,
     offsets: np.ndarray,
@@ -264,14 +264,14 @@ def _search(
             steps += 1 + min(a_end - i, b_end - j)
             if a_end - i > 8 * (b_end - j):
                 for arc in range(j, b_end):
-                    lefts = run_of(a_labels, i, a_end, b_labels[arc])
+                    lefts = label_range(a_labels, i, a_end, b_labels[arc])
                     arcs = _emit(targets, moves, arcs, lefts, (arc, arc + 1), matched)
             elif b_end - j > 8 * (a_end - i):
                 for arc in range(i, a_end):
-                    rights = run_of(b_labels, j, b_end, a_labels[arc])
+                    rights = label_range(b_labels, j, b_end, a_labels[arc])
                     arcs = _emit(targets, moves, arcs, (arc, arc + 1), rights, matched)
             else:
-                arcs = _join(a_labels, i, a_end, b_labels, j, b_end, runs, targets, moves, arcs)
+                arcs = _join(a_labels, i, a_end, b_labels, j, b_end, spans, targets, moves, arcs)
 
             if arcs > len(targets):
                 status, arcs = _ARCS_FULL, offsets[expanded]

@@ -41,7 +41,7 @@ def paths(fst: Fst) -> Iterator[Path]:
 
 
 class Speller:
-    """Turns runs of one machine's arcs into Paths."""
+    """Turns sequences of one machine's arcs into Paths."""
 
     def __init__(self, fst: Fst) -> None:
         self._fst = fst

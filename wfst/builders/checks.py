@@ -19,7 +19,7 @@ def checked_alphabet(alphabet: Iterable[Symbol]) -> tuple[Symbol, ...]:
 
 
 def checked_string(string: Any, what: str) -> list[Any]:
-    """The characters of a str, or the tokens of any other sequence."""
+    """The characters of a str, or the items of any other sequence."""
     if isinstance(string, bytes | bytearray) or not isinstance(string, Iterable):
         raise InputTypeError(f"{what} must be a str or a sequence of symbols, not {string!r:.60}")
     return list(string)

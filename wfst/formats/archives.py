@@ -34,14 +34,14 @@ def far_entries(source: Source) -> Iterator[tuple[str, Stored]]:
 
 
 def far_bytes(entries: Iterable[tuple[bytes, bytes]]) -> Iterator[bytes]:
-    """The pieces of an sttable archive, from encoded keys in sorted order and their machines."""
+    """The pieces of an sttable archive, from the bytes of sorted keys and of their machines."""
     yield STTABLE_MAGIC + struct.pack("<i", 1)
     positions, position = [], 8
-    for key, machine in entries:
+    for key, encoded in entries:
         positions.append(position)
         yield key
-        yield machine
-        position += len(key) + len(machine)
+        yield encoded
+        position += len(key) + len(encoded)
     yield _index(positions, len(positions))
 
 

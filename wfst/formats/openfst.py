@@ -28,7 +28,7 @@ ARC_TYPES = {
 
 
 class Stored(NamedTuple):
-    """A checked machine with the file's own label numbers. Weights have a column per cost."""
+    """A machine's checked arrays, with the file's label numbers. Weights have a column per cost."""
 
     offsets: np.ndarray
     inputs: np.ndarray

@@ -75,7 +75,7 @@ class Source:
                 raise self.error("this UTF-16 text is damaged") from None
 
     def blocks(self) -> Iterator[tuple[int, bytes]]:
-        """Runs of whole lines, each line ended by LF, with the number of the run's first line."""
+        """Blocks of whole lines, each ended by LF, with the number of the block's first line."""
         line, size = 1, BLOCK_BYTES
         while data := self.peek(size):
             # A last CR may be half of a CRLF, so it waits for the next block.
