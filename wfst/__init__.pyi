@@ -39,6 +39,7 @@ from .formats.files import write as write
 from .formats.files import write_archive as write_archive
 from .formats.lattices import read_lattice as read_lattice
 from .formats.lattices import read_lattices as read_lattices
+from .fst import Arc as Arc
 from .fst import Fst as Fst
 from .semiring import BOOLEAN as BOOLEAN
 from .semiring import LOG as LOG
