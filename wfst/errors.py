@@ -49,12 +49,53 @@ class InputTypeError(UserError, TypeError):
 
 
 class DivergenceError(InputError, ArithmeticError):
-    """A sum over paths has no limit."""
+    """A sum over paths has no limit. It is both a ValueError and an ArithmeticError.
+
+    The usual causes are a negative TROPICAL cycle, and REAL or LOG cycles whose mass reaches 1.
+
+    Args:
+        *parts: The pieces of the message, which are joined without spaces.
+
+    Example:
+        >>> import wfst
+        >>> growing = wfst.Fst.from_arcs([(0, 0, "a", "a", 2.0)], finals=[0])
+        >>> try:
+        ...     wfst.total_weight(growing)
+        ... except wfst.DivergenceError:
+        ...     print("1 + 2 + 4 + ... has no limit")
+        1 + 2 + 4 + ... has no limit
+    """
 
 
 class FormatError(InputError):
-    """A file is damaged, or of a kind that cannot be read."""
+    """A file is damaged, or of a kind that cannot be read. It is a ValueError.
+
+    Args:
+        *parts: The pieces of the message, which are joined without spaces.
+
+    Example:
+        >>> import pathlib
+        >>> import wfst
+        >>> _ = pathlib.Path("damaged.txt").write_text("0 1 a b heavy")
+        >>> try:
+        ...     wfst.read("damaged.txt")
+        ... except wfst.FormatError as error:
+        ...     print(str(error).partition(":")[0])
+        damaged.txt, line 1
+    """
 
 
 class SizeLimitError(InputError):
-    """An input or a result is larger than the stated limit."""
+    """An input or a result is larger than the stated limit. It is a ValueError.
+
+    Args:
+        *parts: The pieces of the message, which are joined without spaces.
+
+    Example:
+        >>> import wfst
+        >>> try:
+        ...     wfst.regex("...").expand("ACGT", max_size=10)
+        ... except wfst.SizeLimitError as error:
+        ...     print(str(error).partition(";")[0])
+        expanding over 4 symbols gives 12 arcs, more than 10
+    """

@@ -23,6 +23,21 @@ _FIELDS = (
 
 
 class Arc(NamedTuple):
+    """One transition of a machine, as `Fst.arcs` yields it and `Fst.from_arcs` takes it.
+
+    Args:
+        source: The state that the arc leaves.
+        target: The state that it enters.
+        input: The label that it reads: a symbol, EPSILON, ANY or SAME.
+        output: The label that it writes.
+        weight: Its weight, in the machine's semiring.
+
+    Example:
+        >>> import wfst
+        >>> next(wfst.Fst.from_string("hi").arcs())
+        Arc(source=0, target=1, input='h', output='h', weight=1.0)
+    """
+
     source: int
     target: int
     input: Label
@@ -31,7 +46,28 @@ class Arc(NamedTuple):
 
 
 class Fst:
-    """A weighted transducer. Build one with `from_arcs`, `from_string` or `from_arrays`."""
+    """A weighted transducer. Build one with `from_arcs`, `from_string` or `from_arrays`.
+
+    A machine T gives each pair of strings a weight T(x, y): the ⊕, over the accepting paths that
+    read x and write y, of the ⊗ of the path's arc weights and final weight. An acceptor is a
+    machine that writes what it reads.
+
+    Machines are immutable, hashable and picklable. `a @ b` is `compose`, `a | b` is `union` and
+    `a + b` is `concatenate`. `==` compares states, arcs and weights in order, whereas `equivalent`
+    compares what two acceptors compute.
+
+    Args:
+        *arguments: Refused: calling `Fst(...)` raises a TypeError that names the three builders.
+        **options: Refused likewise.
+
+    Example:
+        >>> import wfst
+        >>> swap = wfst.Fst.from_arcs([(0, 0, "a", "b", 0.5), (0, 0, "b", "a")], finals=[0])
+        >>> swap.apply("aab")
+        [('bba', 0.25)]
+        >>> (swap @ swap).weight("ab", "ab")
+        0.25
+    """
 
     # The arrays are C-contiguous, may be shared between machines, and are never written to.
     _offsets: np.ndarray  # int64; the arcs of state q are _offsets[q]:_offsets[q + 1]
@@ -60,15 +96,40 @@ class Fst:
         finals: Finals,
         semiring: Semiring = REAL,
     ) -> Fst:
-        """A machine of (source, target, input, output[, weight]) arcs; states count from 0.
+        """Build a machine from a list of its arcs.
 
-        `finals` maps states to weights, or lists them. A weight left out is the semiring's one.
+        Args:
+            arcs: Tuples (source, target, input, output[, weight]). States count from 0. A label is
+                a symbol (a str, an int or a `Mark`), EPSILON, ANY or SAME. A weight left out is
+                the semiring's one.
+            start: The start state. None is only for the machine with no states.
+            finals: A mapping from final states to their weights, or a list of final states, each
+                of which gets the semiring's one.
+            semiring: The semiring of the weights.
+
+        Example:
+            >>> import wfst
+            >>> fst = wfst.Fst.from_arcs([(0, 1, "a", "x", 0.5), (1, 2, "b", "y")], finals={2: 3})
+            >>> fst.weight("ab", "xy")
+            1.5
         """
         return cls._trusted(*construction.fields_from_arcs(arcs, start, finals, semiring))
 
     @classmethod
     def from_string(cls, string: Iterable[Label], *, semiring: Semiring = REAL) -> Fst:
-        """The acceptor of one string: a symbol per character of a str, or per item otherwise."""
+        """Build the acceptor of one string, with weight one.
+
+        Args:
+            string: A str, which has a symbol per character, or a sequence of symbols.
+            semiring: The semiring of the weights.
+
+        Example:
+            >>> import wfst
+            >>> wfst.Fst.from_string("call home")
+            <Fst: 10 states, 9 arcs, real>
+            >>> wfst.Fst.from_string(["call", "home"])
+            <Fst: 3 states, 2 arcs, real>
+        """
         return cls._trusted(*construction.fields_from_string(string, semiring))
 
     @classmethod
@@ -85,7 +146,28 @@ class Fst:
         finals: Finals,
         semiring: Semiring = REAL,
     ) -> Fst:
-        """`from_arcs` in bulk. `inputs` and `outputs` index `labels`. The arrays are copied."""
+        """Build a large machine from arrays with an entry for each arc. The arrays are copied.
+
+        Args:
+            sources: The state that each arc leaves. States count from 0.
+            targets: The state that each arc enters.
+            inputs: The label that each arc reads, as an index into `labels`.
+            outputs: The label that each arc writes, as an index into `labels`.
+            weights: The weight of each arc. None gives them all the semiring's one.
+            labels: The symbols, and EPSILON, ANY or SAME if arcs use them.
+            start: The start state. None is only for the machine with no states.
+            finals: A mapping from final states to their weights, or a list of final states, each
+                of which gets the semiring's one.
+            semiring: The semiring of the weights.
+
+        Example:
+            >>> import wfst
+            >>> fst = wfst.Fst.from_arrays(
+            ...     [0, 1], [1, 2], [0, 1], [1, 2], labels=["a", "b", wfst.EPSILON], finals=[2]
+            ... )
+            >>> fst.apply("ab")
+            [('b', 1.0)]
+        """
         columns = (sources, targets, inputs, outputs, weights)
         return cls._trusted(
             *construction.fields_from_arrays(*columns, labels, start, finals, semiring)
@@ -137,11 +219,13 @@ class Fst:
 
     @property
     def finals(self) -> dict[int, Any]:
+        """A new dict from each final state to its final weight, which is never zero."""
         states = np.flatnonzero(self._semiring.is_nonzero(self._finals))
         return dict(zip(states.tolist(), self._finals[states].tolist(), strict=True))
 
     @property
     def semiring(self) -> Semiring:
+        """The semiring that the weights belong to."""
         return self._semiring
 
     @property
@@ -151,10 +235,12 @@ class Fst:
 
     @property
     def num_states(self) -> int:
+        """The number of states. They are numbered from 0."""
         return len(self._finals)
 
     @property
     def num_arcs(self) -> int:
+        """The number of arcs, those of weight zero included."""
         return len(self._targets)
 
     @cached_property
@@ -164,12 +250,14 @@ class Fst:
 
     @cached_property
     def is_acyclic(self) -> bool:
+        """Whether there is no cycle, even among states that are on no accepting path."""
         from .algorithms.structure import topological_order
 
         return topological_order(self) is not None
 
     @cached_property
     def has_wildcards(self) -> bool:
+        """Whether any arc is labelled ANY or SAME."""
         return ANY_ID in self._ilabels or SAME_ID in self._ilabels or ANY_ID in self._olabels
 
     @cached_property
@@ -201,7 +289,13 @@ class Fst:
         return FIRST_SYMBOL_ID + np.flatnonzero(used[FIRST_SYMBOL_ID:])
 
     def arcs(self) -> Iterator[Arc]:
-        """Every arc, by source state and then in the order given."""
+        """Iterate over every `Arc`, by source state and then in the order given.
+
+        Example:
+            >>> import wfst
+            >>> [(arc.source, arc.input, arc.target) for arc in wfst.Fst.from_string("hi").arcs()]
+            [(0, 'h', 1), (1, 'i', 2)]
+        """
         labels = self._table.labels
         columns = (self._sources(), self._targets, self._ilabels, self._olabels, self._weights)
         for first in range(0, self.num_arcs, 4096):
@@ -210,7 +304,25 @@ class Fst:
                 yield Arc(source, target, labels[ilabel], labels[olabel], weight)
 
     def weight(self, x: Iterable[Label], y: Iterable[Label] | None = None) -> Any:
-        """T(x, y): the ⊕ over accepting paths that read x and write y (anything, if y is None)."""
+        """T(x, y): the ⊕ over the accepting paths that read x and write y.
+
+        Args:
+            x: The input: a str, which has a symbol per character, or a sequence of symbols.
+            y: The output, in the same form. None sums over all outputs, and so is all that an
+                acceptor needs.
+
+        Returns:
+            A weight, which is the semiring's zero if there is no such path.
+
+        Raises:
+            DivergenceError: The paths are infinitely many and their sum has no limit.
+
+        Example:
+            >>> import wfst
+            >>> fst = wfst.string_map([("a", "x", 0.5), ("a", "y", 0.25)])
+            >>> fst.weight("a", "x"), fst.weight("a"), fst.weight("b")
+            (0.5, 0.75, 0.0)
+        """
         from .algorithms.string_weight import string_weight
 
         return string_weight(self, x, y)
@@ -218,47 +330,111 @@ class Fst:
     def apply(
         self, x: Iterable[Label] | Fst, *, n: int | None = None, max_size: int = 10_000_000
     ) -> list[tuple[Any, Any]]:
-        """Each distinct output y for the input x with T(x, y), best first; at most `n` of them.
+        """List each distinct output y for the input x, with T(x, y), best first.
 
-        x is a str, a sequence of symbols or an acceptor. An output is a str if x is one and the
-        machine writes only single characters, and otherwise a tuple. No match gives an empty
-        list. Without `n` the outputs must be finitely many. Raises SizeLimitError if finding or
-        listing them takes more than `max_size` arcs.
+        Args:
+            x: A str, a sequence of symbols or an acceptor.
+            n: The most outputs to give. Without it the outputs must be finitely many.
+            max_size: The most arcs that finding or listing the outputs may take.
+
+        Returns:
+            (output, weight) pairs; an empty list if nothing matches. An output is a str if x is
+            one and the machine writes only single characters, and otherwise a tuple.
+
+        Raises:
+            SizeLimitError: The work passed `max_size`.
+
+        Example:
+            >>> import wfst
+            >>> spelling = wfst.string_map([("colour", "color", 0.75), ("colour", "colour", 0.25)])
+            >>> spelling.apply("colour")
+            [('color', 0.75), ('colour', 0.25)]
         """
         from .algorithms.apply import apply
 
         return apply(self, x, n, max_size)
 
     def inverse(self) -> Fst:
-        """T⁻¹: inputs and outputs swapped."""
+        """T⁻¹: the machine with inputs and outputs swapped.
+
+        Example:
+            >>> import wfst
+            >>> wfst.string_map({"one": "1"}).inverse().apply("1")
+            [('one', 1.0)]
+        """
         return self._replace(ilabels=self._olabels, olabels=self._ilabels)
 
     def project(self, side: Literal["input", "output"]) -> Fst:
-        """The acceptor of one side's strings, each weighted by its sum over the other side."""
+        """The acceptor of one side's strings, each weighted by its sum over the other side.
+
+        Dropping an ANY sums over every symbol, so unless ⊕ is idempotent, `expand` must come first.
+
+        Args:
+            side: The side to keep, "input" or "output".
+
+        Example:
+            >>> import wfst
+            >>> fst = wfst.string_map([("a", "x", 0.5), ("b", "x", 0.25)])
+            >>> fst.project("output").weight("x")
+            0.75
+        """
         from .algorithms.relabel import project
 
         return project(self, side)
 
     def trim(self) -> Fst:
-        """Only the states and arcs on accepting paths of non-zero arcs, in their present order."""
+        """Keep only the states and arcs on accepting paths of non-zero arcs, in their order.
+
+        Example:
+            >>> import wfst
+            >>> dead_end = wfst.Fst.from_arcs([(0, 1, "a", "a"), (0, 2, "b", "b")], finals=[1])
+            >>> dead_end.trim()
+            <Fst: 2 states, 1 arcs, real>
+        """
         from .algorithms.trim import trim
 
         return trim(self)
 
     def reverse(self) -> Fst:
-        """The machine that gives the reversed strings the same weights."""
+        """The machine that gives the reversed strings the same weights. Needs a commutative ⊗.
+
+        Example:
+            >>> import wfst
+            >>> wfst.string_map({"ab": "xyz"}).reverse().apply("ba")
+            [('zyx', 1.0)]
+        """
         from .algorithms.rational import reverse
 
         return reverse(self)
 
     def closure(self) -> Fst:
-        """T*: any number of repetitions, including none."""
+        """T*: any number of repetitions, including none.
+
+        Example:
+            >>> import wfst
+            >>> repeated = wfst.string_map([("ab", "x", 0.5)]).closure()
+            >>> repeated.apply("abab"), repeated.apply("")
+            ([('xx', 0.25)], [('', 1.0)])
+        """
         from .algorithms.rational import closure
 
         return closure(self)
 
     def expand(self, alphabet: Iterable[Symbol], *, max_size: int = 100_000_000) -> Fst:
-        """Each wildcard arc written out over `alphabet`. Other arcs stay as they are."""
+        """Write each wildcard arc out over an alphabet. Other arcs stay as they are.
+
+        Args:
+            alphabet: The symbols that ANY and SAME stand for. A str has a symbol per character.
+            max_size: The most arcs that the result may have.
+
+        Raises:
+            SizeLimitError: The result would pass `max_size`.
+
+        Example:
+            >>> import wfst
+            >>> wfst.total_weight(wfst.regex("A..").expand("ACGT"))
+            16.0
+        """
         from .algorithms.relabel import expand
 
         return expand(self, alphabet, max_size)
@@ -269,13 +445,44 @@ class Fst:
         *,
         side: Literal["input", "output", "both"] = "both",
     ) -> Fst:
-        """Rename symbols by a function or a dict (which may leave some out); EPSILON erases."""
+        """Rename symbols. Arcs keep their EPSILON, ANY and SAME labels.
+
+        Args:
+            mapping: A function from a symbol to its new name, or a dict, which may leave some
+                symbols out. Renaming a symbol to EPSILON erases it.
+            side: Where to rename: "input", "output" or "both". A machine with SAME arcs must be
+                expanded before one side alone is renamed.
+
+        Example:
+            >>> import wfst
+            >>> wfst.Fst.from_string("abc").map_labels(str.upper, side="output").apply("abc")
+            [('ABC', 1.0)]
+            >>> wfst.Fst.from_string("a-b").map_labels({"-": wfst.EPSILON}).weight("ab")
+            1.0
+        """
         from .algorithms.relabel import map_labels
 
         return map_labels(self, mapping, side)
 
     def to_semiring(self, semiring: Semiring) -> Fst:
-        """The same weights in another built-in semiring: a probability p is the cost −ln p."""
+        """The same weights in another built-in semiring: a probability p is the cost −ln p.
+
+        To or from BOOLEAN, any non-zero weight becomes one. For other conversions see
+        `map_weights`.
+
+        Args:
+            semiring: REAL, LOG, TROPICAL, MAX_TIMES or BOOLEAN.
+
+        Raises:
+            ValueError: The new semiring cannot hold a weight, such as a negative number as a
+                cost, or a cost of 3,000 as a probability.
+
+        Example:
+            >>> import wfst
+            >>> half = wfst.string_map([("a", "a", 0.5)])
+            >>> round(half.to_semiring(wfst.LOG).weight("a"), 4)
+            0.6931
+        """
         from .algorithms.reweight import to_semiring
 
         return to_semiring(self, semiring)
@@ -283,19 +490,67 @@ class Fst:
     def map_weights(
         self, function: Callable[[Any], Any], *, semiring: Semiring | None = None
     ) -> Fst:
-        """`function` of each non-zero arc and final weight, optionally in another semiring."""
+        """Replace each non-zero arc weight and final weight. Zero stays zero.
+
+        Args:
+            function: Takes a weight and returns the new one.
+            semiring: The semiring of the new weights. None keeps the present one.
+
+        Example:
+            >>> import wfst
+            >>> fst = wfst.Fst.from_arcs([(0, 1, "a", "a", 3.0)], finals={1: 2.0})
+            >>> fst.map_weights(lambda weight: weight**2).weight("a")
+            36.0
+        """
         from .algorithms.reweight import map_weights
 
         return map_weights(self, function, semiring)
 
     def to_dot(self, **options: Any) -> str:
-        """The diagram as Graphviz source. The options are `title`, `arc_values` and `max_arcs`."""
+        """The diagram as Graphviz source. This does not need the `dot` program.
+
+        States that `compose(..., keep_pairs=True)` named are drawn as pairs.
+
+        Args:
+            **options: Any of these three.
+
+                - `title`: A caption above the diagram.
+                - `arc_values`: One number for each arc, in the order of `arcs()`, to show in
+                  place of the weights.
+                - `max_arcs`: Draw at most this many arcs, those nearest the start.
+
+        Raises:
+            SizeLimitError: There are more than 300 arcs or states, and no `max_arcs`.
+
+        Example:
+            >>> import wfst
+            >>> source = wfst.Fst.from_arcs([(0, 1, "a", "b", 0.5)], finals=[1]).to_dot()
+            >>> [line.strip() for line in source.splitlines() if "->" in line]
+            ['0 -> 1 [label="a:b/0.5"]']
+        """
         from .drawing import to_dot
 
         return to_dot(self, **options)
 
     def draw(self, path: str | os.PathLike[str], **options: Any) -> None:
-        """Write the diagram in the format that the suffix of `path` names. Options as `to_dot`."""
+        """Write the diagram to a file.
+
+        Args:
+            path: The file, whose suffix names the format: .svg, .png or .pdf, which need
+                Graphviz's `dot` program, or .dot or .gv for the source, which do not.
+            **options: `title`, `arc_values` and `max_arcs`, as for `to_dot`.
+
+        Raises:
+            SizeLimitError: There are more than 300 arcs or states, and no `max_arcs`.
+            FileNotFoundError: The format needs `dot`, which is not installed.
+
+        Example:
+            >>> import pathlib
+            >>> import wfst
+            >>> wfst.regex("ab*").draw("pattern.svg", title="One a, then any b")
+            >>> "One a, then any b" in pathlib.Path("pattern.svg").read_text(encoding="utf-8")
+            True
+        """
         from .drawing import draw
 
         draw(self, path, **options)

@@ -28,10 +28,32 @@ _LACKS = {
 class Semiring:
     """Weights with a ⊕ (`plus`) across paths and a ⊗ (`times`) along them.
 
-    If `zero` or `one` is a float, weights are float64 and the operations are compiled when Numba
-    can. Otherwise weights are any Python objects that `==` compares. `star(a)` is 1 ⊕ a ⊕ a² ⊕ …
-    and raises where that has no limit. `divide(a, b)` is the c with b ⊗ c = a. `selective` says
-    that a ⊕ b is always a or b, and implies `idempotent`. See also `check_semiring`.
+    REAL, LOG, TROPICAL, MAX_TIMES and BOOLEAN are built in. In one of your own, if `zero` or `one`
+    is a float, weights are float64 and the operations are compiled when Numba can. Otherwise
+    weights are any Python objects that `==` compares. The laws and the declared properties are
+    taken on trust; `check_semiring` tests them. Each argument is also an attribute.
+
+    Args:
+        name: What messages call the semiring.
+        zero: The weight of no path: a ⊕ zero = a, and a ⊗ zero = zero.
+        one: The weight of the empty path: a ⊗ one = a.
+        plus: The function a ⊕ b, which combines the weights of alternative paths.
+        times: The function a ⊗ b, which combines the weights along a path.
+        star: `star(a)` is 1 ⊕ a ⊕ a² ⊕ …, and raises `DivergenceError` where that has no limit.
+            Sums over cycles need it, unless ⊕ is selective and no arc is better than one.
+        divide: `divide(a, b)` is the c with b ⊗ c = a. `minimize`, `push_weights` and
+            `equivalent` need it, and `determinize` uses it if it is given.
+        commutative: Whether a ⊗ b = b ⊗ a, as composition and reversal need.
+        idempotent: Whether a ⊕ a = a, as sums over a wildcard need.
+        selective: Whether a ⊕ b is always a or b, as best paths need. It implies `idempotent`.
+
+    Example:
+        >>> import math
+        >>> import wfst
+        >>> widest = wfst.Semiring("widest", zero=0.0, one=math.inf, plus=max, times=min)
+        >>> pipes = [(0, 1, "a", "a", 7.0), (1, 2, "b", "b", 3.0), (0, 2, "c", "c", 2.0)]
+        >>> wfst.total_weight(wfst.Fst.from_arcs(pipes, finals=[2], semiring=widest))
+        3.0
     """
 
     name: str
@@ -65,22 +87,46 @@ class Semiring:
         return np.dtype(float if numeric and any(isinstance(u, float) for u in units) else object)
 
     def require(self, feature: str, for_what: str) -> None:
-        """Refuse `for_what` unless the semiring has the named operation or property."""
+        """Raise ValueError unless the semiring has an operation or a property.
+
+        Args:
+            feature: "star", "divide", "commutative", "idempotent" or "selective".
+            for_what: The work that needs it, for the message.
+        """
         if not getattr(self, feature):
             raise InputError(
                 f"{for_what} needs {_LACKS[feature]}, which the {self.name} semiring lacks"
             )
 
     def full(self, count: int, weight: Any) -> np.ndarray:
+        """A new array that repeats one weight.
+
+        Args:
+            count: The length of the array.
+            weight: The weight of every cell. It is not checked.
+        """
         array = np.empty(count, self.dtype)
         array.fill(weight)  # np.full would spread a tuple over the cells
         return array
 
     def zeros(self, count: int) -> np.ndarray:
+        """A new array of the semiring's zero, which for costs is infinity.
+
+        Args:
+            count: The length of the array.
+        """
         return self.full(count, self.zero)
 
     def array(self, weights: Iterable[Any]) -> np.ndarray:
-        """A new array of `weights`, each checked to belong to the semiring."""
+        """A new array of weights, each checked to belong to the semiring.
+
+        Args:
+            weights: The weights. Where `dtype` is object, anything is accepted.
+
+        Raises:
+            TypeError: A float weight is given as something other than a number.
+            ValueError: A number is NaN, or outside a built-in semiring's range.
+        """
         if self.dtype == object:
             return np.fromiter(weights, object)
         array = _as_floats(weights, self.name)
@@ -94,9 +140,19 @@ class Semiring:
         return array
 
     def is_zero(self, weights: np.ndarray) -> np.ndarray:
+        """A boolean array that says which weights are the semiring's zero.
+
+        Args:
+            weights: An array of the semiring's `dtype`.
+        """
         return weights == self._zero_cell
 
     def is_nonzero(self, weights: np.ndarray) -> np.ndarray:
+        """A boolean array that says which weights are not the semiring's zero.
+
+        Args:
+            weights: An array of the semiring's `dtype`.
+        """
         return weights != self._zero_cell
 
     @functools.cached_property
@@ -105,7 +161,12 @@ class Semiring:
         return self.zeros(1).reshape(())
 
     def times_arrays(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        """a[i] ⊗ b[i], for two weight arrays of one length."""
+        """A new array of a[i] ⊗ b[i].
+
+        Args:
+            a: The left factors, as an array of the semiring's `dtype`.
+            b: The right factors, as such an array of the same length.
+        """
         if len(a) != len(b):
             raise InputError(f"cannot multiply {len(a)} weights by {len(b)}")
         product = np.empty(len(a), self.dtype)
@@ -113,7 +174,13 @@ class Semiring:
         return product
 
     def sum_groups(self, weights: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray:
-        """For each g below `count`, the ⊕ of the weights[i] with groups[i] == g."""
+        """For each g below `count`, the ⊕ of the weights[i] with groups[i] == g.
+
+        Args:
+            weights: An array of the semiring's `dtype`.
+            groups: An integer array with the group of each weight, from 0 to `count` − 1.
+            count: The number of groups. An empty one sums to zero.
+        """
         if len(groups) != len(weights) or (
             len(groups) and not 0 <= groups.min() <= groups.max() < count
         ):
@@ -123,7 +190,12 @@ class Semiring:
         return sums
 
     def check_result(self, weights: np.ndarray, what: str) -> np.ndarray:
-        """`weights`, unless computing them overflowed or failed."""
+        """Return `weights`, or raise ValueError if computing them overflowed or failed.
+
+        Args:
+            weights: An array of the semiring's `dtype`. Object weights are not checked.
+            what: The computation that made them, for the message.
+        """
         if self.dtype == object:
             return weights
         if self in _DOMAINS:
@@ -209,7 +281,7 @@ def _star(tag: int, a: float) -> float:
     return result
 
 
-def _built_in(name: str, tag: int, add: Callable[[float, float], float]) -> Semiring:
+def _built_in(name: str, tag: int, add: Callable[[float, float], float], doc: str) -> Semiring:
     costs = tag in (loops.LOG_TAG, loops.TROPICAL_TAG)
     semiring = Semiring(
         name,
@@ -221,16 +293,47 @@ def _built_in(name: str, tag: int, add: Callable[[float, float], float]) -> Semi
         divide=operator.sub if costs else operator.truediv,
         selective=add in (min, max),
     )
+    vars(semiring)["__doc__"] = doc  # what help() shows
     _TAGS[semiring] = tag
     return semiring
 
 
 _TAGS: dict[Semiring, int] = {}
-REAL = _built_in("real", loops.REAL_TAG, operator.add)
-LOG = _built_in("log", loops.LOG_TAG, loops.log_plus)
-TROPICAL = _built_in("tropical", loops.TROPICAL_TAG, min)
-BOOLEAN = _built_in("boolean", loops.BOOLEAN_TAG, max)
-MAX_TIMES = _built_in("max_times", loops.MAX_TIMES_TAG, max)
+REAL = _built_in(
+    "real",
+    loops.REAL_TAG,
+    operator.add,
+    "The semiring of finite numbers of either sign, such as probabilities or counts.\n\n"
+    "⊕ is +, ⊗ is ×, zero is 0 and one is 1. Tiny products become 0, so keep long paths in LOG.",
+)
+LOG = _built_in(
+    "log",
+    loops.LOG_TAG,
+    loops.log_plus,
+    "The semiring of costs −ln p, which sums probabilities without underflow.\n\n"
+    "a ⊕ b is −ln(exp(−a) + exp(−b)), ⊗ is +, zero is infinity and one is 0.",
+)
+TROPICAL = _built_in(
+    "tropical",
+    loops.TROPICAL_TAG,
+    min,
+    "The semiring of costs in which the cheapest path decides.\n\n"
+    "⊕ is min, ⊗ is +, zero is infinity and one is 0.",
+)
+BOOLEAN = _built_in(
+    "boolean",
+    loops.BOOLEAN_TAG,
+    max,
+    "The semiring of false and true, held as 0.0 and 1.0: a string is accepted or it is not.\n\n"
+    "⊕ is 'or', ⊗ is 'and', zero is 0 and one is 1.",
+)
+MAX_TIMES = _built_in(
+    "max_times",
+    loops.MAX_TIMES_TAG,
+    max,
+    "The semiring of finite numbers from 0 in which the likeliest path decides.\n\n"
+    "⊕ is max, ⊗ is ×, zero is 0 and one is 1.",
+)
 BUILT_IN = {semiring.name: semiring for semiring in _TAGS}
 
 _COSTS = (lambda w: w > -math.inf, "finite costs or +inf")

@@ -14,10 +14,27 @@ Law = tuple[str, Any, Any]  # its statement, and the two sides that must be equa
 def check_semiring(
     semiring: Semiring, weights: Iterable[Any], *, equal: Callable[[Any, Any], bool] | None = None
 ) -> None:
-    """Raise ValueError, naming the law and the weights, if `semiring` breaks a law.
+    """Test a semiring's laws, and the properties that it declares, on sample weights.
 
-    Every triple from `weights`, zero and one is tried, so a handful is enough. `equal` compares
-    two weights; by default floats, also inside tuples, may differ by rounding.
+    Args:
+        semiring: The semiring to test.
+        weights: The samples. Every triple from these, zero and one is tried, so a handful is
+            enough.
+        equal: A function that says whether two weights are equal. By default floats, also inside
+            tuples, may differ by rounding.
+
+    Raises:
+        ValueError: A law is broken. The message names it and the weights.
+
+    Example:
+        >>> import wfst
+        >>> wfst.check_semiring(wfst.LOG, [0.5, 2.0])
+        >>> wrong = wfst.Semiring("wrong", zero=0, one=1, plus=max, times=min)
+        >>> try:
+        ...     wfst.check_semiring(wrong, [2])
+        ... except ValueError as error:
+        ...     print(error)
+        the wrong semiring breaks a ⊗ one = a for a = 2: 1 is not 2
     """
     check_is_semiring(semiring)
     samples = [*semiring.array(weights).tolist(), semiring.zero, semiring.one]

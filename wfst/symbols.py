@@ -14,7 +14,20 @@ EPSILON_ID, ANY_ID, SAME_ID, FIRST_SYMBOL_ID = range(4)
 
 
 class Special(enum.Enum):
-    """The labels that are not symbols. No text is ever mistaken for one."""
+    """The labels that are not symbols. No text is ever mistaken for one.
+
+    Attributes:
+        EPSILON: ε. On that side, the arc reads or writes nothing.
+        ANY: A wildcard for every symbol, named elsewhere or not, and never for ε. ANY:ANY is every
+            pair of symbols.
+        SAME: A wildcard that pairs only with itself. SAME:SAME copies any one symbol.
+
+    Example:
+        >>> from wfst import ANY, EPSILON, SAME, Fst
+        >>> drop_first = Fst.from_arcs([(0, 1, ANY, EPSILON), (1, 1, SAME, SAME)], finals=[1])
+        >>> drop_first.apply("scat")
+        [('cat', 1.0)]
+    """
 
     EPSILON = EPSILON_ID
     ANY = ANY_ID
@@ -31,7 +44,19 @@ EPSILON, ANY, SAME = Special.EPSILON, Special.ANY, Special.SAME
 
 @dataclass(frozen=True)
 class Mark:
-    """A symbol that no text can equal, for the gap marks and tags that transducers write."""
+    """A symbol that no text can equal, for the gap marks and tags that transducers write.
+
+    Args:
+        name: What tells it from other marks: two with one name are equal. Diagrams show ⟨name⟩.
+
+    Example:
+        >>> import wfst
+        >>> gap = wfst.Mark("gap")
+        >>> gap == "gap"
+        False
+        >>> wfst.string_map({"a-b": ["a", gap, "b"]}).apply("a-b")
+        [(('a', Mark('gap'), 'b'), 1.0)]
+    """
 
     name: str
 

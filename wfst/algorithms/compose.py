@@ -28,16 +28,34 @@ def compose(
     keep_pairs: bool = False,
     max_size: int = MAX_SIZE,
 ) -> Fst:
-    """The trimmed composition of two machines of one commutative semiring; also `a @ b`.
+    """Feed the output of one machine to another; also `a @ b`.
 
-    Trimming goes by structure alone: `trim` also drops arcs of weight zero.
+    The result weighs (x, y) as the ⊕ over all z of a(x, z) ⊗ b(z, y). Time is about linear in the
+    untrimmed result, which has up to |a|·|b| arcs. Each machine keeps its arcs sorted for later
+    compositions.
 
-    Either ε-filter keeps one path per pair of paths. `filter=None` keeps every interleaving of
-    ε moves, which overcounts unless ⊕ is idempotent. With `keep_pairs`, diagrams name each state
-    (p, q), or (p, q, filter state) if the filter ever leaves its state 0.
+    Args:
+        a: The machine that reads the input. Its semiring must be commutative.
+        b: The machine that reads what `a` writes, in the same semiring.
+        filter: How ε moves are paired. "two_state" and the classical "three_state" both keep one
+            path per pair of paths. None keeps every interleaving of ε moves, which overcounts
+            unless ⊕ is idempotent.
+        keep_pairs: Have diagrams name each state (p, q), or (p, q, filter state) if the filter
+            ever leaves its state 0.
+        max_size: The most arcs that the result may have before it is trimmed.
 
-    Time is about linear in the untrimmed result, which has up to |a|·|b| arcs; beyond `max_size`
-    it raises SizeLimitError. Each machine keeps its arcs sorted for later compositions.
+    Returns:
+        The composition, trimmed by structure alone: `Fst.trim` also drops arcs of weight zero.
+
+    Raises:
+        SizeLimitError: The result passed `max_size`.
+
+    Example:
+        >>> import wfst
+        >>> to_french = wfst.string_map([("cat", "chat", 0.5)])
+        >>> to_german = wfst.string_map([("chat", "Katze", 0.5)])
+        >>> wfst.compose(to_french, to_german).apply("cat")
+        [('Katze', 0.25)]
     """
     semiring = common_semiring("composition", a, b)
     semiring.require("commutative", "composition")

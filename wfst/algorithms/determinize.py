@@ -28,11 +28,27 @@ _NOT_FUNCTIONAL = (
 def determinize(fst: Fst, *, max_size: int = MAX_SIZE) -> Fst:
     """An equivalent machine in which no state has two arcs that read the same label.
 
-    Takes a weighted acceptor, or a transducer that gives each input at most one output, without
-    wildcards. Arcs of the result read ε only to write the rest of a longer output. Float weights
-    within about 1e-9 count as equal. In a semiring without division, weights move to the final
-    states. The result can be exponentially large, or infinite: SizeLimitError is raised once its
-    arcs, with the states and pending symbols that its states stand for, number over `max_size`.
+    Arcs of the result read ε only to write the rest of a longer output. Float weights within about
+    1e-9 count as equal. In a semiring without division, weights move to the final states. The
+    result can be exponentially large, or infinite.
+
+    Args:
+        fst: A weighted acceptor, or a transducer that gives each input at most one output,
+            without wildcards.
+        max_size: The limit on the number of the result's arcs, together with the states and
+            pending symbols that its states stand for.
+
+    Raises:
+        SizeLimitError: The result passed `max_size`.
+        ValueError: An input has two outputs, or the cycles show that no deterministic equivalent
+            exists.
+
+    Example:
+        >>> import wfst
+        >>> arcs = [(0, 1, "a", "a", 0.25), (0, 2, "a", "a", 0.5)]
+        >>> twice = wfst.Fst.from_arcs(arcs, finals=[1, 2])
+        >>> list(wfst.paths(wfst.determinize(twice)))
+        [Path(input=('a',), output=('a',), weight=0.75)]
     """
     semiring = common_semiring("determinize", fst)
     max_size = check_limit(max_size, "max_size")

@@ -18,9 +18,23 @@ from .operands import common_semiring
 def difference(a: Fst, b: Fst, *, max_size: int = MAX_SIZE) -> Fst:
     """The acceptor that gives `a`'s weight to the strings for which `b` has no accepting path.
 
-    Both are acceptors. `b` is only a set of strings: it may be nondeterministic, in any semiring,
-    and hold wildcards, which `a` may not. Its complement is never built, so the time is that of
-    determinising `b` plus the size of the result. Each stops with SizeLimitError at `max_size`.
+    The complement of `b` is never built, so the time is that of determinising `b` plus the size of
+    the result.
+
+    Args:
+        a: An acceptor without wildcards.
+        b: An acceptor, taken only as a set of strings. It may be nondeterministic, in any
+            semiring, and hold wildcards.
+        max_size: The limit on the size of the determinised `b`, and on that of the result.
+
+    Raises:
+        SizeLimitError: Either passed `max_size`.
+
+    Example:
+        >>> import wfst
+        >>> rest = wfst.difference(wfst.regex("cat|cow|dog"), wfst.regex("c.*"))
+        >>> ["".join(path.input) for path in wfst.paths(rest)]
+        ['dog']
     """
     max_size = check_limit(max_size, "max_size")
     for fst in (a, b):

@@ -15,16 +15,50 @@ from .trim import keep_arcs, trim, without_zero_arcs
 def shortest_distance(fst: Fst, *, reverse: bool = False) -> np.ndarray:
     """For each state, the ⊕ over all paths to it from the start.
 
-    With `reverse`, the ⊕ over all paths from it to a final state, final weight included.
     Linear time if the machine is acyclic. Cycles are summed exactly, one strongly connected
-    component at a time, and DivergenceError is raised if any state's sum has no limit.
+    component at a time.
+
+    Args:
+        fst: The machine. Unless ⊕ is idempotent, its wildcards must be expanded first.
+        reverse: Give instead the ⊕ over all paths from each state to a final state, final weight
+            included.
+
+    Returns:
+        An array of weights, indexed by state.
+
+    Raises:
+        DivergenceError: Some state's sum has no limit.
+
+    Example:
+        >>> import wfst
+        >>> roads = [(0, 1, "a", "a", 1.0), (1, 2, "b", "b", 2.0), (0, 2, "c", "c", 5.0)]
+        >>> fst = wfst.Fst.from_arcs(roads, finals=[2], semiring=wfst.TROPICAL)
+        >>> wfst.shortest_distance(fst).tolist()
+        [0.0, 1.0, 3.0]
+        >>> wfst.shortest_distance(fst, reverse=True).tolist()
+        [3.0, 2.0, 0.0]
     """
     semiring = common_semiring("shortest_distance", fst)
     return semiring.check_result(_distances(fst, reverse), "a sum over paths")
 
 
 def total_weight(fst: Fst) -> Any:
-    """The ⊕ over all accepting paths. As `shortest_distance`, but only their cycles count."""
+    """The ⊕ over all accepting paths, or the semiring's zero if there are none.
+
+    The method and cost are those of `shortest_distance`, but only cycles on accepting paths count.
+
+    Args:
+        fst: The machine. Unless ⊕ is idempotent, its wildcards must be expanded first.
+
+    Raises:
+        DivergenceError: The sum has no limit.
+
+    Example:
+        >>> import wfst
+        >>> halving = wfst.Fst.from_arcs([(0, 0, "a", "a", 0.5)], finals=[0])
+        >>> wfst.total_weight(halving)  # 1 + 1/2 + 1/4 + ...
+        2.0
+    """
     semiring = common_semiring("total_weight", fst)
     order = None if _sums_wildcards(fst) else topological_order(fst)
     if order is not None and fst.num_states:

@@ -19,10 +19,23 @@ _E1, _E2 = Mark("ε1"), Mark("ε2")
 
 
 def epsilon_filter(alphabet: Iterable[Symbol] = "x", *, semiring: Semiring = REAL) -> Fst:
-    """The three-state filter F, which copies the symbols of `alphabet`.
+    """The three-state ε-filter F as a machine, for drawing and teaching.
 
-    Textbooks draw it with x for any symbol, which is the default. To compute with it, give the
-    symbols that the two machines share: a wildcard would match the marks too.
+    A ∘ B = Ã ∘ F ∘ B̃, where `mark_epsilons` gives Ã and B̃. `compose` applies such a filter without
+    building it.
+
+    Args:
+        alphabet: The symbols that F copies. Textbooks draw it with x for any symbol, which is the
+            default. To compute with it, give the symbols that the two machines share: a wildcard
+            would match the marks too.
+        semiring: The semiring of the two machines.
+
+    Example:
+        >>> import wfst
+        >>> a, b = wfst.string_map({"ab": "x"}), wfst.string_map({"x": "cd"})
+        >>> left, right = wfst.mark_epsilons(a, "output"), wfst.mark_epsilons(b, "input")
+        >>> (left @ wfst.epsilon_filter("x") @ right).weight("ab", "cd")
+        1.0
     """
     arcs: list[tuple[int, int, Symbol, Symbol]] = [(0, 0, _E2, _E1)]
     for state, mark in ((1, _E1), (2, _E2)):
@@ -32,10 +45,23 @@ def epsilon_filter(alphabet: Iterable[Symbol] = "x", *, semiring: Semiring = REA
 
 
 def mark_epsilons(fst: Fst, side: Literal["input", "output"]) -> Fst:
-    """Ã for the left machine of a composition (side="output"), or B̃ for the right ("input").
+    """Ã or B̃: a machine made ready to be composed with `epsilon_filter`.
 
-    Each ε on that side becomes a mark, and each state gets a loop with the other mark, on which
-    it waits while the other machine moves.
+    Each ε on the chosen side becomes a mark, and each state gets a loop with the other mark, on
+    which it waits while the other machine moves.
+
+    Args:
+        fst: One of the two machines of a composition.
+        side: "output" for the left machine, giving Ã, or "input" for the right one, giving B̃.
+
+    Example:
+        >>> import wfst
+        >>> erase = wfst.Fst.from_arcs([(0, 1, "a", wfst.EPSILON)], finals=[1])
+        >>> for arc in wfst.mark_epsilons(erase, "output").arcs():
+        ...     print(arc.source, arc.target, arc.input, arc.output)
+        0 1 a Mark('ε2')
+        0 0 EPSILON Mark('ε1')
+        1 1 EPSILON Mark('ε1')
     """
     semiring = common_semiring("mark_epsilons", fst)
     if side not in ("input", "output"):

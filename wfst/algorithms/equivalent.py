@@ -18,12 +18,25 @@ _DIFFERENT = -1
 
 
 def equivalent(a: Fst, b: Fst, *, tolerance: float = 1e-8, max_size: int = MAX_SIZE) -> bool:
-    """Whether two acceptors of one semiring give every string the same weight.
+    """Whether two acceptors give every string the same weight.
 
-    Float weights are compared arc by arc, once both machines hold them in the same places, within
-    `tolerance`: relative, or absolute for costs below 1. Other weights are compared exactly.
-    Needs division and a commutative ⊗, but no finite total; wildcards are fine. Nearly linear
-    after `determinize`, which runs where needed, under `max_size`, and whose errors pass through.
+    Needs division and a commutative ⊗, but no finite total; wildcards are fine. Time is nearly
+    linear after `determinize`, which is called where needed and whose errors pass through.
+
+    Args:
+        a: An acceptor.
+        b: An acceptor in the same semiring.
+        tolerance: How far float weights may differ: relatively, or absolutely for costs below 1.
+            They are compared arc by arc, once both machines hold them in the same places. Other
+            weights are compared exactly.
+        max_size: The limit for `determinize`.
+
+    Example:
+        >>> import wfst
+        >>> wfst.equivalent(wfst.regex("a(ba)*"), wfst.regex("(ab)*a"))
+        True
+        >>> wfst.equivalent(wfst.regex("a*"), wfst.regex("a+"))
+        False
     """
     semiring = common_semiring("equivalent", a, b)
     max_size = check_limit(max_size, "max_size")

@@ -26,10 +26,20 @@ _NONE = -1
 def minimize(fst: Fst, *, max_size: int = MAX_SIZE) -> Fst:
     """The equivalent deterministic machine with the fewest states, determinising if needed.
 
-    A transducer is treated as an acceptor of input:output pairs, so outputs stay where they are
-    and it need not be functional. Weights move only where states merge; float weights within about
-    1e-9 count as equal. Needs division, a commutative ⊗ and no wildcards, but not a finite total.
-    Takes O(arcs · log states) after `determinize`, to which `max_size` applies.
+    Weights move only where states merge; float weights within about 1e-9 count as equal. Needs
+    division and a commutative ⊗, but not a finite total. Takes O(arcs · log states) after
+    `determinize`, whose errors pass through.
+
+    Args:
+        fst: A machine without wildcards. A transducer is treated as an acceptor of input:output
+            pairs, so outputs stay where they are and it need not be functional.
+        max_size: The limit for `determinize`.
+
+    Example:
+        >>> import wfst
+        >>> words = wfst.from_nbest({"call home now": 1, "phone home now": 1})
+        >>> words.num_states, wfst.minimize(words).num_states
+        (7, 4)
     """
     semiring = common_semiring("minimize", fst)
     max_size = check_limit(max_size, "max_size")

@@ -18,7 +18,18 @@ _BATCH_ARCS, _BATCH_PATHS = 1 << 16, 1 << 11
 
 
 class Path(NamedTuple):
-    """What one accepting path reads and writes, without ε, and its weight."""
+    """What one accepting path reads and writes, without ε, and its weight.
+
+    Args:
+        input: The labels that the path reads.
+        output: The labels that it writes.
+        weight: The ⊗ of its arc weights and its final weight.
+
+    Example:
+        >>> import wfst
+        >>> wfst.shortest_path(wfst.string_map([("ab", "x", 0.5)]))
+        Path(input=('a', 'b'), output=('x',), weight=0.5)
+    """
 
     input: tuple[Label, ...]
     output: tuple[Label, ...]
@@ -26,10 +37,23 @@ class Path(NamedTuple):
 
 
 def paths(fst: Fst) -> Iterator[Path]:
-    """Every accepting path, depth first and lazily, in any semiring. Wildcards stay as they are.
+    """Iterate over every accepting `Path`, depth first and lazily.
 
-    Paths that spell the same strings come separately; `determinize` first to sum them. Refuses
-    a machine with infinitely many. Time is linear in the machine and in the paths taken.
+    Paths that spell the same strings come separately; `determinize` first to sum them. Time is
+    linear in the machine and in the paths taken.
+
+    Args:
+        fst: A machine in any semiring. Wildcards stay in the paths as they are.
+
+    Raises:
+        ValueError: There are infinitely many paths. Use `n_best` or `sample`.
+
+    Example:
+        >>> import wfst
+        >>> for path in wfst.paths(wfst.iupac("AR")):
+        ...     print(path.input, path.weight)
+        ('A', 'A') 0.5
+        ('A', 'G') 0.5
     """
     common_semiring("paths", fst)
     fst = fst.trim()

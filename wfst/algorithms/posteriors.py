@@ -12,12 +12,24 @@ from .trim import keep_states, without_zero_arcs
 
 
 def arc_posteriors(fst: Fst) -> np.ndarray:
-    """For each arc, in the order of `fst.arcs()`, the probability that a path takes it.
+    """For each arc, the probability that a path takes it.
 
-    Paths count in proportion to their weight, with a cost c standing for exp(−c). On a cycle the
-    value is the expected number of passes, which may exceed 1. Needs a built-in semiring, no
-    negative real weight and a finite, non-zero total. Costs two shortest distances, computed in
-    the log domain so that long paths do not underflow.
+    Paths count in proportion to their weight, with a cost c standing for exp(−c). Costs two
+    shortest distances, computed in the log domain so that long paths do not underflow.
+
+    Args:
+        fst: A machine in a built-in semiring, with no negative real weight, no wildcard on an
+            accepting path, and a finite, non-zero total.
+
+    Returns:
+        An array in the order of `fst.arcs()`. On a cycle the value is the expected number of
+        passes, which may exceed 1.
+
+    Example:
+        >>> import wfst
+        >>> arcs = [(0, 1, "a", "a", 3.0), (0, 1, "b", "b", 1.0), (1, 2, "c", "c", 5.0)]
+        >>> wfst.arc_posteriors(wfst.Fst.from_arcs(arcs, finals=[2])).round(6).tolist()
+        [0.75, 0.25, 1.0]
     """
     common_semiring("arc_posteriors", fst)
     costs = as_costs(fst, "arc_posteriors")

@@ -18,10 +18,22 @@ from .trim import keep_arcs
 def prune(fst: Fst, threshold: Any) -> Fst:
     """Keep the arcs and final weights on some path at least as good as best ⊗ `threshold`.
 
-    `threshold` is a weight: a cost such as 5.0 in LOG and TROPICAL, a ratio such as 0.01 in REAL
-    and MAX_TIMES. Paths are compared one by one, never summed, and kept weights are unchanged.
-    Needs a selective or built-in semiring and no negative real weight. Costs two shortest
-    distances; a cycle that improves a path raises DivergenceError.
+    Paths are compared one by one, never summed, and kept weights are unchanged. Costs two shortest
+    distances.
+
+    Args:
+        fst: A machine in a selective or built-in semiring, with no negative real weight.
+        threshold: A weight: a cost such as 5.0 in LOG and TROPICAL, a ratio such as 0.01 in REAL
+            and MAX_TIMES. The semiring's one keeps only the best paths, and its zero keeps all.
+
+    Raises:
+        DivergenceError: A cycle improves a path.
+
+    Example:
+        >>> import wfst
+        >>> heard = wfst.from_nbest({"home": 0.6, "Rome": 0.39, "comb": 0.01})
+        >>> [path.input for path in wfst.paths(wfst.prune(heard, 0.1))]
+        [('home',), ('Rome',)]
     """
     semiring = common_semiring("prune", fst)
     fst = fst.trim()

@@ -18,11 +18,26 @@ def push_weights(
 ) -> Fst:
     """The trimmed machine with its weight as near to the start, or to the final states, as can be.
 
-    Pushed to the start, each other state's arcs and final weight sum to one; pushed to the finals,
-    the arcs entering each other state do. `remove_total` divides every path by the total weight,
-    which in REAL and LOG gives a probability distribution. If the total must be put on a start
-    state that arcs enter, that state is duplicated. Needs division, a commutative ⊗ and a finite
-    total. Costs one shortest distance.
+    If the total must be put on a start state that arcs enter, that state is duplicated. Costs one
+    shortest distance.
+
+    Args:
+        fst: A machine with a finite total, in a semiring with division and a commutative ⊗.
+        to: With "start", each other state's arcs and final weight sum to one. With "finals", the
+            arcs entering each other state do.
+        remove_total: Divide every path by the total weight, which in REAL and LOG gives a
+            probability distribution. Otherwise every path keeps its weight.
+
+    Raises:
+        DivergenceError: The total has no limit.
+
+    Example:
+        >>> import wfst
+        >>> counts = wfst.Fst.from_arcs([(0, 1, "a", "a"), (0, 2, "b", "b")], finals={1: 3, 2: 1})
+        >>> [arc.weight for arc in wfst.push_weights(counts).arcs()]
+        [3.0, 1.0]
+        >>> [arc.weight for arc in wfst.push_weights(counts, remove_total=True).arcs()]
+        [0.75, 0.25]
     """
     semiring = common_semiring("push_weights", fst)
     if to not in ("start", "finals"):

@@ -17,7 +17,20 @@ _STAY_FINAL = -1
 
 
 def union(first: Fst, /, *others: Fst) -> Fst:
-    """The ⊕ of the machines' weights for each pair of strings; also `a | b`."""
+    """The machine that gives each pair of strings the ⊕ of the machines' weights; also `a | b`.
+
+    They are joined with ε arcs, in linear time.
+
+    Args:
+        first: A machine.
+        *others: Any number of further machines in its semiring.
+
+    Example:
+        >>> import wfst
+        >>> either = wfst.union(wfst.regex("cat|cow"), wfst.regex("cow|dog"))
+        >>> either.weight("cat"), either.weight("cow"), either.weight("hen")
+        (1.0, 2.0, 0.0)
+    """
     semiring = common_semiring("union", first, *others)
     machines = [first, *others]
     hub = _fork(first, [1 + start for start in _starts(machines)], semiring.zero)
@@ -25,7 +38,19 @@ def union(first: Fst, /, *others: Fst) -> Fst:
 
 
 def concatenate(first: Fst, /, *others: Fst) -> Fst:
-    """The machines one after another, summed over all ways to split the strings; also `a + b`."""
+    """The machines one after another, summed over all ways to split the strings; also `a + b`.
+
+    They are joined with ε arcs, in linear time.
+
+    Args:
+        first: The machine for the beginning of the strings.
+        *others: The machines that follow it, in order, all in its semiring.
+
+    Example:
+        >>> import wfst
+        >>> wfst.concatenate(wfst.regex("a*"), wfst.regex("a*")).weight("aa")  # three splits
+        3.0
+    """
     semiring = common_semiring("concatenation", first, *others)
     machines = [first, *others]
     starts = _starts(machines)

@@ -20,8 +20,22 @@ _BUDGET = 1 << 23
 def remove_epsilon(fst: Fst, *, max_size: int = MAX_SIZE) -> Fst:
     """The trimmed machine without ε:ε arcs. Each state takes over the arcs they lead it to.
 
-    Sums over ε-cycles are exact, or raise DivergenceError. Time is the sum of the sizes of the
-    states' ε-closures. The result can be quadratic; beyond `max_size` it raises SizeLimitError.
+    Sums over ε-cycles are exact. Time is the sum of the sizes of the states' ε-closures, and the
+    result can be quadratic.
+
+    Args:
+        fst: The machine. Arcs with ε on one side only are kept.
+        max_size: The most arcs that the result may have.
+
+    Raises:
+        DivergenceError: The sum over an ε-cycle has no limit.
+        SizeLimitError: The result passed `max_size`.
+
+    Example:
+        >>> import wfst
+        >>> arcs = [(0, 1, wfst.EPSILON, wfst.EPSILON, 0.5), (1, 2, "a", "b")]
+        >>> list(wfst.remove_epsilon(wfst.Fst.from_arcs(arcs, finals=[2])).arcs())
+        [Arc(source=0, target=1, input='a', output='b', weight=0.5)]
     """
     semiring = common_semiring("remove_epsilon", fst)
     max_size = check_limit(max_size, "max_size")

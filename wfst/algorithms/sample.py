@@ -22,11 +22,29 @@ def sample(
     seed: int | np.random.Generator | None = None,
     max_size: int = 100_000_000,
 ) -> list[Path]:
-    """`n` independent accepting paths, each drawn with its share of the total weight.
+    """Draw independent accepting paths, each with its share of the total weight.
 
-    A cost c stands for exp(−c), and the machine need not be normalised. Needs a built-in semiring,
-    no negative real weight and a finite, non-zero total. Costs one shortest distance and a binary
-    search per arc drawn. Raises SizeLimitError beyond `max_size` steps in all the paths together.
+    A cost c stands for exp(−c), and the machine need not be normalised. Costs one shortest
+    distance and a binary search per arc drawn.
+
+    Args:
+        fst: A machine in a built-in semiring, with no negative real weight, no wildcard on an
+            accepting path, and a finite, non-zero total.
+        n: How many paths to draw.
+        seed: An int or a NumPy generator, to make the draws repeatable.
+        max_size: The most steps that all the paths together may take.
+
+    Returns:
+        A list of `n` paths. Each has its weight in `fst`, not its probability of being drawn.
+
+    Raises:
+        SizeLimitError: The paths passed `max_size`.
+
+    Example:
+        >>> import wfst
+        >>> draws = wfst.sample(wfst.from_nbest({"yes": 9, "no": 1}), 2000, seed=0)
+        >>> round(sum(path.input == ("yes",) for path in draws) / 2000, 1)
+        0.9
     """
     common_semiring("sample", fst)
     n, max_size = check_limit(n, "n"), check_limit(max_size, "max_size")

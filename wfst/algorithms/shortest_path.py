@@ -25,7 +25,19 @@ _STRINGS_PER_STEP = 4
 
 
 def shortest_path(fst: Fst) -> Path | None:
-    """The best accepting path, or None if there is none. See `n_best`."""
+    """The best accepting `Path`, or None if there is none. `n_best` says what best means.
+
+    Args:
+        fst: A machine in a selective or built-in semiring, with no negative real weight.
+
+    Raises:
+        DivergenceError: A cycle improves a path.
+
+    Example:
+        >>> import wfst
+        >>> wfst.shortest_path(wfst.from_nbest({"call Rome": 1, "call home": 3}))
+        Path(input=('call', 'home'), output=('call', 'home'), weight=0.75)
+    """
     common_semiring("shortest_path", fst)
     best = _best_paths(fst, 1, False, 2 * (fst.num_arcs + fst.num_states + 1), "shortest_path")
     return best[0] if best else None
@@ -35,10 +47,25 @@ def n_best(fst: Fst, n: int, *, distinct: bool = False, max_size: int = 20_000_0
     """The `n` best accepting paths, best first; fewer if the machine has no more.
 
     Best means the lowest cost or the highest probability of a single path, or what ⊕ picks in a
-    selective semiring of your own. With `distinct`, each pair of strings comes once, with its best
-    path's weight. Cycles and negative costs are fine, but a cycle that improves a path raises
-    DivergenceError. Costs one shortest distance, then leaves each state at most `n` times.
-    Raises SizeLimitError beyond `max_size` partial paths, or as many arcs in the result.
+    selective semiring of your own. Cycles and negative costs are fine. Costs one shortest
+    distance, then leaves each state at most `n` times.
+
+    Args:
+        fst: A machine in a selective or built-in semiring, with no negative real weight.
+        n: The most paths to give.
+        distinct: Give each pair of strings once, with its best path's weight. The machine may
+            then have no wildcards.
+        max_size: The limit on the number of partial paths, and on that of arcs in the result.
+
+    Raises:
+        DivergenceError: A cycle improves a path.
+        SizeLimitError: The search passed `max_size`.
+
+    Example:
+        >>> import wfst
+        >>> fst = wfst.Fst.from_arcs([(0, 0, "a", "a", 0.5)], finals=[0])
+        >>> [("".join(path.input), path.weight) for path in wfst.n_best(fst, 3)]
+        [('', 1.0), ('a', 0.5), ('aa', 0.25)]
     """
     common_semiring("n_best", fst)
     if distinct and fst.has_wildcards:

@@ -8,7 +8,20 @@ from .trim import select_states
 
 
 def topological_sort(fst: Fst) -> Fst:
-    """The same acyclic machine with each arc's source numbered below its target. Linear time."""
+    """The same machine with each arc's source numbered below its target. Linear time.
+
+    Args:
+        fst: An acyclic machine.
+
+    Raises:
+        ValueError: The machine has a cycle.
+
+    Example:
+        >>> import wfst
+        >>> fst = wfst.Fst.from_arcs([(0, 2, "a", "a"), (2, 1, "b", "b")], finals=[1])
+        >>> [(arc.source, arc.target) for arc in wfst.topological_sort(fst).arcs()]
+        [(0, 1), (1, 2)]
+    """
     common_semiring("topological_sort", fst)
     if arcs_lead_forward(fst._offsets, fst._targets):
         return fst

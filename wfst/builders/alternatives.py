@@ -30,11 +30,20 @@ _IUPAC_GAPS = "-."
 def from_nbest(
     hypotheses: Weighted, *, semiring: Semiring = REAL, scale: float = 1.0, normalize: bool = True
 ) -> Fst:
-    """The acceptor of (hypothesis, weight) pairs, or of a mapping. Linear time.
+    """The acceptor of a list of weighted hypotheses, such as a recogniser's. Linear time.
 
-    A hypothesis is a sequence of tokens, or a str that is split at whitespace. Weights are
-    probabilities in REAL and costs (−ln p) in LOG. Each probability is raised to the power
-    `scale`, and with `normalize` they are then made to sum to 1.
+    Args:
+        hypotheses: (hypothesis, weight) pairs, or a mapping. A hypothesis is a sequence of
+            tokens, or a str that is split at whitespace.
+        semiring: REAL if the weights are probabilities, or LOG if they are costs (−ln p).
+        scale: The positive power to which each probability is raised.
+        normalize: Make the probabilities sum to 1, after scaling.
+
+    Example:
+        >>> import wfst
+        >>> heard = wfst.from_nbest([("call home", 3), ("call Rome", 1)])
+        >>> heard.weight(["call", "home"])
+        0.75
     """
     if not isinstance(scale, Real) or not 0 < scale < math.inf:
         raise InputError(f"scale must be a positive number, not {scale!r}")
@@ -49,10 +58,19 @@ def from_nbest(
 def confusion_network(
     slots: Iterable[Weighted], *, semiring: Semiring = REAL, normalize: bool = True
 ) -> Fst:
-    """A chain that reads one symbol from each slot. Linear time.
+    """A chain acceptor that reads one symbol from each slot. Linear time.
 
-    A slot is a mapping or (symbol, weight) pairs, with EPSILON for "nothing here". Weights are
-    probabilities in REAL and costs (−ln p) in LOG. With `normalize` each slot sums to 1.
+    Args:
+        slots: For each position, a mapping or (symbol, weight) pairs, with EPSILON for "nothing
+            here".
+        semiring: REAL if the weights are probabilities, or LOG if they are costs (−ln p).
+        normalize: Make the probabilities of each slot sum to 1.
+
+    Example:
+        >>> import wfst
+        >>> heard = wfst.confusion_network([{"please": 1, wfst.EPSILON: 1}, {"call": 3, "tall": 1}])
+        >>> heard.weight(["call"])
+        0.375
     """
     _require_probabilities(semiring)
     slots = list(slots)
@@ -68,7 +86,16 @@ def confusion_network(
 def profile(matrix: ArrayLike, alphabet: Sequence[Symbol], *, normalize: bool = True) -> Fst:
     """A REAL chain that reads alphabet[j] at position i with weight matrix[i, j]. Linear time.
 
-    The entries are counts or frequencies, not log-odds. With `normalize` each row sums to 1.
+    Args:
+        matrix: Counts or frequencies, not log-odds, with a row for each position and a column for
+            each symbol. No row may be all zero.
+        alphabet: The symbol of each column, in order. A str has a symbol per character.
+        normalize: Make each row sum to 1.
+
+    Example:
+        >>> import wfst
+        >>> wfst.profile([[3, 1], [0, 4]], "AC").weight("AC")
+        0.75
     """
     symbols = checked_alphabet(alphabet)
     if not hasattr(alphabet, "__getitem__") or len(symbols) != len(alphabet):
@@ -99,7 +126,16 @@ def profile(matrix: ArrayLike, alphabet: Sequence[Symbol], *, normalize: bool = 
 def iupac(sequence: str) -> Fst:
     """A REAL chain over ACGT in which each IUPAC code is an even choice among its bases.
 
-    Letter case is ignored, U is read as T, and the gaps `-` and `.` as nothing. Linear time.
+    Takes linear time.
+
+    Args:
+        sequence: Nucleotide codes, such as R for A or G, and N for any base. Letter case is
+            ignored, U is read as T, and the gaps `-` and `.` as nothing.
+
+    Example:
+        >>> import wfst
+        >>> wfst.iupac("GRN").weight("GAT")
+        0.125
     """
     if not isinstance(sequence, str):
         raise InputTypeError(f"sequence must be a str, not {type(sequence).__name__}")

@@ -25,10 +25,29 @@ def edit_transducer(
 ) -> Fst:
     """A transducer with a path for each alignment; by default `weight(x, y)` is edit distance.
 
-    Each operation takes a weight in `semiring` (`match` defaults to its one, and its zero forbids
-    the operation) or a function of the symbols: match(a), substitute(a, b), insert(b), delete(a).
-    Without `alphabet` the result has four wildcard arcs, which needs constant weights and
-    match ⊕ substitute = match. With one it has about len(alphabet)² arcs, for up to 2,000 symbols.
+    Each operation takes a weight in `semiring`, whose zero forbids the operation, or a function
+    from the symbols to such a weight.
+
+    Args:
+        alphabet: Up to 2,000 symbols, which give about len(alphabet)² arcs. Without it the result
+            has four wildcard arcs, which needs constant weights and match ⊕ substitute = match.
+        match: The weight of copying a symbol, or a function match(a). None is the semiring's one.
+        substitute: The weight of writing b in place of a, or a function substitute(a, b).
+        insert: The weight of writing an extra symbol, or a function insert(b).
+        delete: The weight of dropping a symbol, or a function delete(a).
+        semiring: TROPICAL keeps the cheapest alignment; REAL and LOG sum over all of them.
+
+    Raises:
+        SizeLimitError: The alphabet has more than 2,000 symbols.
+
+    Example:
+        >>> import wfst
+        >>> wfst.edit_transducer().weight("kitten", "sitting")
+        3.0
+        >>> def cost(a, b):
+        ...     return 0.5 if {a, b} == {"A", "G"} else 1.0
+        >>> wfst.edit_transducer("ACGT", substitute=cost).weight("CAT", "CGT")
+        0.5
     """
     check_is_semiring(semiring)
     match = semiring.one if match is None else match

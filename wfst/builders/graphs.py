@@ -22,10 +22,20 @@ MAX_WALK_ARCS = 50_000_000
 
 
 def to_networkx(fst: Fst) -> "networkx.MultiDiGraph":
-    """A graph with a node per state and an edge per arc. Linear time.
+    """A networkx graph with a node per state and an edge per arc. Linear time.
 
-    Edges have `input`, `output` and `weight`, final nodes have their weight as `final`, and the
-    graph has `start` and `semiring`.
+    Args:
+        fst: The machine.
+
+    Returns:
+        A MultiDiGraph. Edges have the attributes `input`, `output` and `weight`, final nodes have
+        their weight as `final`, and the graph has `start` and `semiring`.
+
+    Example:
+        >>> import wfst
+        >>> graph = wfst.to_networkx(wfst.Fst.from_arcs([(0, 1, "a", "b", 0.5)], finals=[1]))
+        >>> list(graph.edges(data=True))
+        [(0, 1, {'input': 'a', 'output': 'b', 'weight': 0.5})]
     """
     import networkx
 
@@ -47,11 +57,21 @@ def from_networkx(
     finals: Mapping[Hashable, Any] | Iterable[Hashable] | None = None,
     semiring: Semiring | None = None,
 ) -> Fst:
-    """The machine of a directed graph with the attributes that `to_networkx` writes.
+    """The machine of a directed graph with the attributes that `to_networkx` writes. Linear time.
 
-    States are numbered in node order. An edge may have `label` for both `input` and `output`, and
-    its `weight` defaults to one. `start`, `finals` (nodes, or their weights by node) and
-    `semiring` override the graph's own. Linear time.
+    Args:
+        graph: A directed networkx graph, whose nodes become states in node order. An edge may
+            have `label` for both `input` and `output`, and its `weight` defaults to one.
+        start: The start node, in place of the graph's attribute `start`.
+        finals: The final nodes, or their weights by node, in place of the nodes' `final`.
+        semiring: The semiring, in place of the graph's `semiring`. With neither, it is REAL.
+
+    Example:
+        >>> import networkx
+        >>> import wfst
+        >>> graph = networkx.DiGraph([("begin", "end", {"label": "a", "weight": 0.5})])
+        >>> wfst.from_networkx(graph, start="begin", finals=["end"]).weight("a")
+        0.5
     """
     states = _numbered_nodes(graph)
     if not graph.is_directed():
@@ -95,11 +115,28 @@ def walks(
 ) -> Fst:
     """A REAL acceptor with a path for each walk, spelling node label, edge label, node label, ...
 
-    A walk of k edges (k ≥ 0) weighs decay**k. With `max_length` the result is acyclic and holds
-    the walks of at most that many edges; without it, a graph with cycles needs a `decay`.
-    `node_label` and `edge_label` name the attributes whose values, as str, are the symbols; None
-    leaves that kind out, as does an `edge_label` left at "label" if no edge has one. Undirected
-    edges are walked both ways. Time and size are (nodes + edges) × max_length.
+    Time and size are (nodes + edges) × max_length.
+
+    Args:
+        graph: A networkx graph. Undirected edges are walked both ways.
+        max_length: Keep the walks of at most this many edges, which makes the result acyclic.
+            Without it, a graph with cycles needs a `decay`.
+        decay: A walk of k edges (k ≥ 0) weighs `decay**k`. With None, every walk weighs 1.
+        node_label: The node attribute whose values, as str, are the symbols. None leaves nodes
+            out.
+        edge_label: The same for edges. They are also left out if this is "label" and no edge has
+            that attribute.
+
+    Raises:
+        SizeLimitError: The result would have more than 50,000,000 arcs or states.
+
+    Example:
+        >>> import networkx
+        >>> import wfst
+        >>> molecule = networkx.Graph([(0, 1, {"label": "triple"})])
+        >>> networkx.set_node_attributes(molecule, {0: "C", 1: "O"}, "label")
+        >>> sorted(path.input for path in wfst.paths(wfst.walks(molecule, max_length=1)))
+        [('C',), ('C', 'triple', 'O'), ('O',), ('O', 'triple', 'C')]
     """
     if max_length is not None and (not isinstance(max_length, Integral) or max_length < 0):
         raise InputError(f"max_length must be an integer of at least 0, not {max_length!r}")

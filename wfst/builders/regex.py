@@ -31,11 +31,28 @@ def regex(
 ) -> Fst:
     """An acceptor with one path, of weight one, for each string that `pattern` matches in full.
 
-    The syntax is that of `re` under `re.ASCII | re.DOTALL`, less anchors, back-references and
-    `(?...)` extensions other than `(?:...)`. Without `alphabet`, `.` is a wildcard; negated classes
-    and patterns that no wildcard acceptor matches unambiguously (`.*a.*`) need one. The result is
-    deterministic unless it has wildcards. Cost is exponential in the pattern at worst: after
-    2,000,000 steps, SizeLimitError is raised.
+    The result is deterministic unless it has wildcards. Cost is exponential in the pattern at
+    worst.
+
+    Args:
+        pattern: A regular expression in the syntax of `re` under `re.ASCII | re.DOTALL`, less
+            anchors, back-references, possessive repetition and `(?...)` extensions other than
+            `(?:...)`.
+        alphabet: The symbols that strings are made of. Without it, `.` is a wildcard. Negated
+            classes, and patterns that no wildcard acceptor matches unambiguously (`.*a.*`), need
+            one.
+        semiring: The semiring of the weights.
+
+    Raises:
+        SizeLimitError: The pattern is too large, or takes more than 2,000,000 steps.
+
+    Example:
+        >>> import wfst
+        >>> site = wfst.regex("GA.{2,4}TC")
+        >>> site.weight("GAxyzTC"), site.weight("GATC")
+        (1.0, 0.0)
+        >>> wfst.total_weight(wfst.regex("A[^A]", alphabet="ACGT"))
+        3.0
     """
     if not isinstance(pattern, str):
         raise InputTypeError(f"pattern must be a str, not {type(pattern).__name__}")

@@ -13,10 +13,21 @@ from wfst.symbols import EPSILON, Label
 def string_map(
     entries: Mapping[Any, Any] | Iterable[Sequence[Any]], *, semiring: Semiring = REAL
 ) -> Fst:
-    """The transducer of (input, output) or (input, output, weight) entries, or of a mapping.
+    """The transducer of a table of strings. Linear time.
 
-    Each string is a str of characters or a sequence of tokens. The weights of a repeated pair are
-    summed. Inputs share their prefixes, so a look-up does not visit every entry. Linear time.
+    Inputs share their prefixes, so a look-up does not visit every entry.
+
+    Args:
+        entries: (input, output) or (input, output, weight) tuples, or a mapping from input to
+            output. Each string is a str of characters or a sequence of tokens. A weight left out
+            is the semiring's one, and the weights of a repeated pair are summed.
+        semiring: The semiring of the weights.
+
+    Example:
+        >>> import wfst
+        >>> lexicon = [("read", ["R", "IY", "D"], 0.7), ("read", ["R", "EH", "D"], 0.3)]
+        >>> wfst.string_map(lexicon).apply("read")
+        [(('R', 'IY', 'D'), 0.7), (('R', 'EH', 'D'), 0.3)]
     """
     check_is_semiring(semiring)
     paths = []
