@@ -28,7 +28,7 @@ class _DotProduct:
         return row_norms(X, squared=True)
 
 
-class Machine(BaseEstimator):
+class Estimator(BaseEstimator):
     """Fitting calls `_training_inputs`, then `_design`, then `_keep` with the solution."""
 
     def _train(self, X: Any, task: Task) -> Solution:
@@ -50,7 +50,7 @@ class Machine(BaseEstimator):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class KernelMachine(Machine):
+class KernelEstimator(Estimator):
     kernel: Any = field(default="precomputed", kw_only=False)
     tol: float = SMO_TOL
     max_iter: int | None = None
@@ -120,7 +120,7 @@ class KernelMachine(Machine):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class LinearMachine(Machine):
+class LinearEstimator(Estimator):
     loss: str = "hinge"
     tol: float = LINEAR_TOL
     max_iter: int | None = None

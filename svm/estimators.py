@@ -8,7 +8,7 @@ from sklearn.base import OutlierMixin
 from sklearn.utils import Tags
 
 from svm import problems
-from svm.base import KernelMachine, LinearMachine
+from svm.base import KernelEstimator, LinearEstimator
 from svm.budget import parse_size
 from svm.supervised import Classifier, Regressor
 from svm.training import SMO_TOL, Solution
@@ -31,7 +31,7 @@ class _Regressor(Regressor):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class SVC(_Classifier, KernelMachine):
+class SVC(_Classifier, KernelEstimator):
     """Classification with a kernel, by sequential minimal optimisation (SMO).
 
     The Gram matrix is computed whole if it fits in `memory`, and otherwise row by row through a
@@ -79,7 +79,7 @@ class SVC(_Classifier, KernelMachine):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class SVR(_Regressor, KernelMachine):
+class SVR(_Regressor, KernelEstimator):
     """Regression with a kernel, in which errors up to `epsilon` cost nothing.
 
     Time and memory are as for `SVC`. There is one problem, with two variables for each input.
@@ -115,7 +115,7 @@ class SVR(_Regressor, KernelMachine):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class OneClassSVM(OutlierMixin, KernelMachine):
+class OneClassSVM(OutlierMixin, KernelEstimator):
     """Novelty detection with a kernel: learn where the training inputs lie, without labels.
 
     Time and memory are as for `SVC`, with one problem. The threshold is lowered by `tol`, so that
@@ -200,7 +200,7 @@ class OneClassSVM(OutlierMixin, KernelMachine):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class RankSVM(KernelMachine):
+class RankSVM(KernelEstimator):
     """Pairwise ranking with a kernel: learn scores that order the inputs of each group.
 
     There is one problem, with a variable for each pair of inputs that share a group and differ in
@@ -292,7 +292,7 @@ class RankSVM(KernelMachine):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class LinearSVC(_Classifier, LinearMachine):
+class LinearSVC(_Classifier, LinearEstimator):
     """Classification on dense or sparse feature vectors, by dual coordinate descent.
 
     Time is linear in the number of non-zeros, and least when rows have unit length. Unlike in
@@ -331,7 +331,7 @@ class LinearSVC(_Classifier, LinearMachine):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class LinearSVR(_Regressor, LinearMachine):
+class LinearSVR(_Regressor, LinearEstimator):
     """Regression on dense or sparse feature vectors, by dual coordinate descent.
 
     Time is as for `LinearSVC`, with one problem. The bias is penalised for its distance from the

@@ -160,3 +160,6 @@ class SequenceRegressor(Regressor, SequenceEstimator):
     epsilon: float = 0.1
 
     _name = "regressor"
+
+
+ESTIMATORS: dict[str, Any] = {kind._name: kind for kind in (SequenceClassifier, SequenceRegressor)}

@@ -13,14 +13,19 @@ from wfst import FormatError
 from wfst.interface import atomic_path
 
 from ..kernels.base import Kernel
-from ..learning.estimators import SequenceClassifier, SequenceEstimator, SequenceRegressor
+from ..learning.estimators import (
+    ESTIMATORS,
+    SequenceClassifier,
+    SequenceEstimator,
+    SequenceRegressor,
+)
 from ..learning.predictors import FeatureWeights, SupportExpansion
 from ..runtime.checks import check_choice
 from ..runtime.errors import InputError
 from .codec import Codec
 
 FORMAT = "rational-kernels model"
-VERSIONS = (1, 2)  # 2 allows sparse weights; a model without them is still written as 1
+VERSIONS = (1, 1.1)  # 1.1 adds sparse weights; a model without them is still written as 1
 _PREDICTORS: dict[str, Any] = {kind.form: kind for kind in (FeatureWeights, SupportExpansion)}
 
 
@@ -34,11 +39,10 @@ def save(model: SequenceEstimator, path: str | os.PathLike[str]) -> None:
         "fitted": {name: getattr(model, own or name) for name, own in model._saved.items()},
         "predictor": model._predictor.fields(),
     }
+    is_sparse = any(map(scipy.sparse.issparse, [model._dual, *model._predictor.weights]))
     tree = {
         "format": FORMAT,
-        "version": 2
-        if any(map(scipy.sparse.issparse, [model._dual, *model._predictor.weights]))
-        else 1,
+        "version": 1.1 if is_sparse else 1,
         "estimator": model._name,
         "form": model._predictor.form,
         **{name: {k: codec.encode(v) for k, v in part.items()} for name, part in sections.items()},
@@ -58,16 +62,9 @@ def load(path: str | os.PathLike[str]) -> SequenceClassifier | SequenceRegressor
             version = tree["version"]
             if version in VERSIONS:
                 return _restore(tree, Codec(blobs))
-        except (
-            zipfile.BadZipFile,
-            ValueError,
-            TypeError,
-            LookupError,
-            AttributeError,
-            RuntimeError,
-            EOFError,
-            OSError,
-        ) as error:
+        except Exception as error:  # damage can make zipfile, json or NumPy raise almost anything
+            if isinstance(error, MemoryError):
+                raise
             raise FormatError(f"{os.fspath(path)} is damaged or is not a model: {error}") from None
     raise FormatError(
         f"{os.fspath(path)} has model format {version!r:.20}, and this release reads formats up "
@@ -94,11 +91,7 @@ def _restore(tree: dict[str, Any], codec: Codec) -> Any:
     def section(name: str) -> dict[str, Any]:
         return {key: codec.decode(value) for key, value in tree[name].items()}
 
-    kinds: list[Any] = SequenceEstimator.__subclasses__()
-    estimators = {
-        kind._name: kind for kind in kinds if kind.__module__ == SequenceEstimator.__module__
-    }
-    model = estimators[tree["estimator"]](**section("parameters"), client=None)
+    model = ESTIMATORS[tree["estimator"]](**section("parameters"), client=None)
     fitted = section("fitted")
     vars(model).update({own or name: fitted[name] for name, own in model._saved.items()})
     model._predictor = _PREDICTORS[tree["form"]](**section("predictor"))
@@ -108,13 +101,13 @@ def _restore(tree: dict[str, Any], codec: Codec) -> Any:
         (classes,) = model.classes_.shape
         check_choice("multi_class", model.multi_class_, ("ovr", "ovo"))
         problems = problem_count(classes, model.multi_class_)
-        if model.calibration_ is not None and np.array(model.calibration_, float).shape != (
-            classes + 1,
-        ):
+        calibration = model.calibration_
+        if calibration is not None and np.array(calibration, float).shape != (classes + 1,):
             raise InputError("its calibration does not match its classes")
     if not (
         isinstance(model.kernel_, Kernel)
         and isinstance(model.metadata_, dict)
+        and len(model._dual.shape) == 2
         and problems > 0
         and (model.intercept_.dtype, model.intercept_.shape) == (np.float64, (problems,))
         and model._predictor.fits(model.kernel_, problems)
