@@ -1,1 +1,1 @@
-"""Machine and lattice file formats, one to a file."""
+"""Machine and lattice file formats. `table.py` lists them."""

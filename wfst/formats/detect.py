@@ -1,61 +1,43 @@
 """Which format a file is in, judged by its first bytes."""
 
-import enum
 import re
 
 from ..errors import FormatError
-from .archives import KALDI_ENTRY, STLIST_MAGIC, STTABLE_MAGIC
-from .openfst import FST_MAGIC
+from .handlers import Head
 from .source import Source
+from .table import Format
 
-
-class Format(enum.StrEnum):
-    NATIVE = "wfst text"
-    ATT = "AT&T text"
-    OPENFST = "OpenFst binary"
-    FAR = "OpenFst archive"
-    SLF = "HTK SLF lattice"
-    KALDI_TEXT = "Kaldi text archive"
-    KALDI_BINARY = "Kaldi binary archive"
-
-
-_MAGIC = {FST_MAGIC: Format.OPENFST, STTABLE_MAGIC: Format.FAR, STLIST_MAGIC: Format.FAR}
 _FIRST_LINES = re.compile(rb"(?:\s|#[^\r\n]*+)*+([^\r\n]*+)\s*+([^\r\n]*+)")
-_SLF_LINE = re.compile(rb"[A-Za-z]+=")
-# Kaldi's two costs, or its space after a key that the next line does not share.
-_KALDI_COSTS = re.compile(rb"[ \t][-+.\deE]++,[-+.\deE]++(?:,[\d_]*+)?[ \t]*+[\r\n]")
-_KALDI_KEY = re.compile(rb"\d+ \r?\n(?:[^\r\n]*\S\r?\n)*+\r?\n")
+# Binary data can pass for text by chance, whereas a magic number is certain.
+_BINARY_FIRST = sorted(Format, key=lambda kind: not kind.handler.is_binary)
+# Only in AT&T text is an empty file a machine.
+_NEVER_EMPTY = tuple(
+    end for kind in Format if kind is not Format.ATT for end in kind.value.suffixes
+)
 
 
 def detect(source: Source) -> Format:
-    head = source.peek(1 << 16)
-    if head[:4] in _MAGIC:
-        return _MAGIC[head[:4]]
-    if KALDI_ENTRY.match(head):
-        return Format.KALDI_BINARY
-    first, second = _FIRST_LINES.match(head).groups()  # type: ignore[union-attr]
-    fields = first.split()
-    if not fields:
-        if source.name.lower().removesuffix(".gz").endswith((".fst", ".far", ".wfst")):
-            raise FormatError(f"{source.name} is empty: whatever wrote it did not finish")
-        return Format.ATT  # the empty machine
-    if fields[0] == b"wfst" and len(fields) > 1:
-        return Format.NATIVE
-    if _SLF_LINE.match(first) and not second[:1].isdigit():
-        return Format.SLF
-    if fields[0].isdigit():
-        keyed = len(fields) == 1 and (_KALDI_COSTS.search(head) or _KALDI_KEY.match(head))
-        return Format.KALDI_TEXT if keyed else Format.ATT
-    blank_follows = re.match(rb"\s*\S+[ \t]*(\r?\n)[ \t]*\1", head)
-    state_follows = re.match(rb"\d+(\s|$)", second)
-    if len(fields) == 1 and b"\0" not in first and (state_follows or blank_follows):
-        return Format.KALDI_TEXT
-    if fields[0] == b"Frames":
-        raise FormatError(
-            f"{source.name} is in Sphinx's own lattice format, which has no posteriors: "
+    data = source.peek(1 << 16)
+    first, second = _FIRST_LINES.match(data).groups()  # type: ignore[union-attr]
+    head = Head(data, first, second, first.split())
+    for kind in _BINARY_FIRST:
+        if kind.handler.recognises(head):
+            break
+    else:
+        raise _unknown(head, source.name)
+    is_empty = not head.fields and not kind.handler.is_binary
+    if is_empty and source.name.lower().removesuffix(".gz").endswith(_NEVER_EMPTY):
+        raise FormatError(f"{source.name} is empty: whatever wrote it did not finish")
+    return kind
+
+
+def _unknown(head: Head, name: str) -> FormatError:
+    if head.fields[0] == b"Frames":
+        return FormatError(
+            f"{name} is in Sphinx's own lattice format, which has no posteriors: "
             "save it with write_htk"
         )
-    raise FormatError(
-        f"{source.name} begins {first[:30].decode(errors='replace')!r}, as none of these formats "
-        f"does: {', '.join(Format)} (each may be gzipped)"
+    return FormatError(
+        f"{name} begins {head.first[:30].decode(errors='replace')!r}, as none of these formats "
+        f"does: {', '.join(map(str, Format))} (each may be gzipped)"
     )

@@ -10,20 +10,22 @@ from typing import NamedTuple
 from ..atomic import atomic_path
 from ..errors import InputError, InputTypeError
 from ..fst import Fst
-from ..semiring import TROPICAL, Semiring, check_is_semiring
-from . import native
-from .archives import far_bytes, far_entries
-from .att import read_att
-from .detect import Format, detect
+from ..semiring import Semiring, check_is_semiring
+from .archives import far_bytes
+from .detect import detect
 from .export import Exported, arc_type_for, encode_string
+from .handlers import Reading, Writer, Writing
 from .labels import Numbering, Symbols
-from .lattice_settings import LatticeSettings
-from .lattices import default_key, pick, scored_lattices
-from .openfst import read_stored
+from .lattices import pick
 from .source import FilePath, open_source
-from .weighing import Weigher
+from .table import Format
 
-_SUFFIXES = {".wfst": Format.NATIVE, ".txt": Format.ATT, ".att": Format.ATT, ".fst": Format.OPENFST}
+_WRITERS = {
+    suffix: (kind, kind.handler)
+    for kind in Format
+    if isinstance(kind.handler, Writer)
+    for suffix in kind.value.suffixes
+}
 
 
 def read(
@@ -35,11 +37,13 @@ def read(
     symbols: Symbols | None = None,
     output_symbols: Symbols | None = None,
 ) -> Fst:
-    """The machine in a file of any supported format, gzipped or not. Linear time.
+    """Read the machine in a file of any supported format, gzipped or not, in linear time.
 
-    Lattices are read as by `read_lattice` with its defaults.
+    The format is recognised by content: wfst text, AT&T text, OpenFst binary, an OpenFst or Kaldi
+    archive, or HTK SLF. Lattices are read as by `read_lattice` with its defaults.
 
     Args:
+        path: The file.
         semiring: What the numbers of AT&T text mean (TROPICAL by default). Other formats name
             their semiring, and are converted to this one by `to_semiring`.
         key: Which machine to take from an archive of several.
@@ -47,6 +51,20 @@ def read(
         symbols: A symbol table for both sides: its path, or {symbol: number}. It replaces an
             embedded one. Without any, numbered labels stay ints and 0 is ε.
         output_symbols: A table for the output side alone.
+
+    Returns:
+        The file's only machine, or the first with this `key`.
+
+    Raises:
+        FormatError: The file is damaged, or in none of the formats.
+        ValueError: An archive of several has no such `key`, or none was given.
+
+    Example:
+        >>> import pathlib, wfst
+        >>> _ = pathlib.Path("ab.txt").write_text("0 1 a b 0.5\\n1\\n")
+        >>> fst = wfst.read("ab.txt", wfst.REAL)
+        >>> fst.num_states, float(wfst.total_weight(fst))
+        (2, 0.5)
     """
     entries = read_archive(
         path, semiring, acceptor=acceptor, symbols=symbols, output_symbols=output_symbols
@@ -62,42 +80,42 @@ def read_archive(
     symbols: Symbols | None = None,
     output_symbols: Symbols | None = None,
 ) -> Iterator[tuple[str, Fst]]:
-    """Each (key, machine) of a FAR or Kaldi archive in turn, streamed. Keys may repeat.
+    """Read the machines of a FAR or Kaldi archive one at a time, without holding them all.
 
-    A lone machine is an archive of one, keyed by the file's name. The options are `read`'s.
+    A lone machine is an archive of one, keyed by the file's name.
+
+    Args:
+        path: A file in any format that `read` takes.
+        semiring: What the numbers of AT&T text mean (TROPICAL by default). Machines in other
+            formats are converted to it.
+        acceptor: Whether AT&T text has one label on each arc. By default it has two.
+        symbols: A symbol table for both sides, as for `read`.
+        output_symbols: A table for the output side alone.
+
+    Returns:
+        An iterator over (key, machine), in the file's order. Keys may repeat.
+
+    Raises:
+        FormatError: While iterating, if the file is damaged or in none of the formats.
+
+    Example:
+        >>> import wfst
+        >>> fst = wfst.regex("ab").to_semiring(wfst.TROPICAL)
+        >>> wfst.write_archive({"first": fst, "second": fst}, "two.far")
+        >>> [key for key, machine in wfst.read_archive("two.far")]
+        ['first', 'second']
     """
     if semiring is not None:
         check_is_semiring(semiring)
     inputs = Numbering.of(symbols)
-    entries = _entries(path, semiring, acceptor, inputs, Numbering.of(output_symbols) or inputs)
-    return ((key, fst.to_semiring(semiring or fst.semiring)) for key, fst in entries)
+    reading = Reading(semiring, acceptor, inputs, Numbering.of(output_symbols) or inputs)
+    return _machines(path, reading)
 
 
-def _entries(
-    path: FilePath,
-    semiring: Semiring | None,
-    acceptor: bool | None,
-    inputs: Numbering | None,
-    outputs: Numbering | None,
-) -> Iterator[tuple[str, Fst]]:
+def _machines(path: FilePath, reading: Reading) -> Iterator[tuple[str, Fst]]:
     with open_source(path) as source:
-        key = default_key(source)
-        match kind := detect(source):
-            case Format.NATIVE:
-                yield key, native.loads(source.text(), name=source.name)
-            case Format.ATT:
-                yield key, read_att(source, semiring or TROPICAL, acceptor, inputs, outputs).fst
-            case Format.OPENFST:
-                stored = read_stored(source)
-                source.expect_end()
-                yield key, stored.machine(source.name, inputs, outputs)
-            case Format.FAR:
-                for key, stored in far_entries(source):
-                    yield key, stored.machine(f"{source.name}, entry {key}", inputs, outputs)
-            case _:
-                weigher = Weigher(LatticeSettings(words=outputs.numbers if outputs else None))
-                for lattice in scored_lattices(source, kind, weigher.settings):
-                    yield lattice.key, weigher.acceptor(lattice)
+        for key, fst in detect(source).handler.machines(source, reading):
+            yield key, fst.to_semiring(reading.semiring or fst.semiring)
 
 
 class Description(NamedTuple):
@@ -109,8 +127,7 @@ def describe(path: FilePath, *, acceptor: bool | None = None) -> Description:
     """A file's format. Only AT&T text is read beyond its first bytes."""
     with open_source(path) as source:
         kind = detect(source)
-        weighted = kind is Format.ATT and read_att(source, TROPICAL, acceptor, None, None).weighted
-    return Description(kind, weighted)
+        return Description(kind, kind.handler.needs_semiring(source, acceptor))
 
 
 def write(
@@ -126,33 +143,34 @@ def write(
     Add .gz to compress. What a format cannot hold is refused, and the old file stays whole.
 
     Args:
+        fst: The machine.
+        path: The file, whose suffix chooses the format.
         symbols: An existing symbol table to number the symbols by: its path, or {symbol: number}.
         save_symbols: Where to write the symbol table, which fstcompile needs beside AT&T text.
-        arc_type: "standard" for TROPICAL; "log64" (the default) or "log" for LOG.
+        arc_type: For a .fst file: "standard" for TROPICAL; "log64" (the default) or "log" for LOG.
+
+    Raises:
+        ValueError: The suffix is unknown, or the format cannot hold this machine or take an option.
+
+    Example:
+        >>> import wfst
+        >>> fst = wfst.regex("ab*")
+        >>> wfst.write(fst, "ab.wfst.gz")
+        >>> wfst.read("ab.wfst.gz") == fst
+        True
     """
     if not isinstance(fst, Fst):
         raise InputTypeError(f"write takes a machine and then a path, not {fst!r:.60} first")
-    kind = _SUFFIXES.get(_suffix(path))
-    if kind is None:
+    if _suffix(path) not in _WRITERS:
         raise InputError(
             f"cannot tell a format from the name {os.fspath(path)!r}: end it in "
-            f"{', '.join(_SUFFIXES)} (with or without .gz), or use write_archive for a .far"
+            f"{', '.join(_WRITERS)} (with or without .gz), or use write_archive for a .far"
         )
-    if arc_type is not None and kind is not Format.OPENFST:
+    kind, writer = _WRITERS[_suffix(path)]
+    if arc_type is not None and not writer.has_arc_types:
         raise InputError(f"arc_type applies to binary .fst files, not to {kind}")
-    if kind is Format.NATIVE:
-        if symbols is not None or save_symbols is not None:
-            raise InputError("a .wfst file names its symbols, so it takes no symbol table")
-        _write_bytes(path, [native.dumps(fst).encode()])
-        return
-    exported = Exported(fst, Numbering.of(symbols))
-    if save_symbols is not None and len(exported.names) < len(fst.symbols):
-        raise InputError("the machine has numbered symbols, so there is no table to save")
-    table = exported.table_text() if save_symbols is not None else b""
-    if kind is Format.ATT:
-        _write_bytes(path, exported.att(has_table=symbols is not None or save_symbols is not None))
-    else:
-        _write_bytes(path, [exported.binary(arc_type_for(fst, arc_type))])
+    pieces, table = writer.encode(fst, Writing(symbols, save_symbols is not None, arc_type))
+    _write_bytes(path, pieces)
     if save_symbols is not None:
         _write_bytes(save_symbols, [table])
 
@@ -166,7 +184,21 @@ def write_archive(
 ) -> None:
     """Write keyed machines of one semiring as a .far or .far.gz, sorted by key as OpenFst needs.
 
-    `symbols` and `arc_type` are as in `write`.
+    Args:
+        machines: {key: machine}, or (key, machine) pairs. A key is a string that is not empty.
+        path: The file. If writing fails, the old one stays whole.
+        symbols: An existing symbol table to number the symbols by: its path, or {symbol: number}.
+        arc_type: "standard" for TROPICAL; "log64" (the default) or "log" for LOG.
+
+    Raises:
+        ValueError: The suffix is wrong, the semirings differ, or OpenFst cannot hold a machine.
+
+    Example:
+        >>> import wfst
+        >>> machines = {word: wfst.regex(word).to_semiring(wfst.LOG) for word in ("yes", "no")}
+        >>> wfst.write_archive(machines, "answers.far")
+        >>> sorted(wfst.read("answers.far", key="no").symbols)
+        ['n', 'o']
     """
     if isinstance(machines, str | Fst | os.PathLike):
         raise InputTypeError(

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
-from ..errors import InputError, InputTypeError
+from ..errors import InputError, InputTypeError, Parameter
 from .labels import Numbering, Symbols
 
 DEFAULT_FILLERS = (
@@ -40,26 +40,34 @@ class LatticeSettings:
 
     def __post_init__(self) -> None:
         if self.weights not in ("auto", "p", "scores"):
-            raise InputError(f'weights must be "auto", "p" or "scores", not {self.weights!r}')
+            raise InputError(
+                Parameter("weights"), f' must be "auto", "p" or "scores", not {self.weights!r}'
+            )
         for name in ("acoustic_scale", "lm_scale", "word_penalty"):
             if getattr(self, name) is not None:
                 self._settle_number(name, -math.inf if name == "word_penalty" else 0, math.inf)
         self._settle_number("prune", 0, 1)
         for name, allowed in (("posteriors", bool), ("acceptor", bool | None)):
             if not isinstance(getattr(self, name), allowed):
-                raise InputTypeError(f"{name} must be True or False, not {getattr(self, name)!r}")
+                raise InputTypeError(
+                    Parameter(name), f" must be True or False, not {getattr(self, name)!r}"
+                )
         listed = isinstance(self.fillers, Iterable) and not isinstance(self.fillers, str | bytes)
         fillers = tuple(self.fillers) if listed else ()
         if not listed or not all(isinstance(word, str | int) for word in fillers):
-            raise InputTypeError(f"fillers must be a list of words, not {self.fillers!r:.60}")
+            raise InputTypeError(
+                Parameter("fillers"), f" must be a list of words, not {self.fillers!r:.60}"
+            )
         vars(self).update(fillers=fillers, words=self.word_table and self.word_table.numbers)
 
     def _settle_number(self, name: str, low: float, high: float) -> None:
         value = getattr(self, name)
         if isinstance(value, bool) or not isinstance(value, numbers.Real):
-            raise InputTypeError(f"{name} must be a number, not {value!r}")
+            raise InputTypeError(Parameter(name), f" must be a number, not {value!r}")
         if not (math.isfinite(value) and low <= float(value) <= high):
-            raise InputError(f"{name} must be finite and from {low} to {high}, not {value!r}")
+            raise InputError(
+                Parameter(name), f" must be finite and from {low} to {high}, not {value!r}"
+            )
         vars(self)[name] = float(value)
 
     @cached_property

@@ -2,24 +2,13 @@
 
 import logging
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Any, TypeVar
-
-import numpy as np
 
 from ..errors import FormatError, InputError, Parameter
 from ..fst import Fst
-from ..semiring import LOG
-from . import native
-from .archives import far_entries, kaldi_entries
-from .att import read_att
-from .detect import Format, detect
-from .kaldi import stored_lattice, text_lattices
-from .labels import Column, Numbering
+from .detect import detect
 from .lattice_settings import LatticeSettings
-from .openfst import Stored, read_stored
 from .scored import Scored
-from .slf import read_slf
 from .source import FilePath, Source, open_source
 from .weighing import Weigher
 
@@ -27,13 +16,18 @@ T = TypeVar("T")
 
 
 def read_lattice(path: FilePath, *, key: str | None = None, **settings: Any) -> Fst:
-    """A lattice as a LOG acceptor over words; `key` picks one from an archive of several.
+    """Read a recogniser's lattice as a LOG acceptor over words, in linear time.
 
     Reads HTK SLF, Kaldi archives and whatever `wfst.read` does, gzipped or not, by content.
     The words of a transducer are its outputs. A lattice with no complete path gives a warning
-    and the empty machine. Choices made for you go to the "wfst" logger. Linear time.
+    and the empty machine. Choices made for you go to the "wfst" logger.
 
-    Settings:
+    Args:
+        path: The file.
+        key: Which lattice to take from an archive of several.
+        **settings: Any of the keywords below.
+
+    Keyword Args:
         words: Names for numbered labels: the path of a words.txt, or {word: number}.
         weights: "p" for SLF link posteriors, "scores" for scaled costs, or "auto" (the default):
             real posteriors if there are any, unless a scale or penalty is given.
@@ -45,18 +39,51 @@ def read_lattice(path: FilePath, *, key: str | None = None, **settings: Any) -> 
         prune: The least posterior that an arc needs to stay. The best path always stays.
         fillers: Words that count as ε; by default the usual silence, noise and boundary marks.
         acceptor: Whether AT&T text has one label on each arc.
+
+    Returns:
+        The file's only lattice, or the first with this `key`.
+
+    Raises:
+        FormatError: The file is damaged, or in none of the formats.
+        ValueError: A setting is out of range, or `key` does not pick a lattice of an archive.
+        TypeError: A setting is unknown or of the wrong type.
+
+    Example:
+        >>> import pathlib, wfst
+        >>> lines = ["N=2 L=2", "I=0", "I=1", "J=0 S=0 E=1 W=yes p=0.9", "J=1 S=0 E=1 W=no p=0.1"]
+        >>> _ = pathlib.Path("call.slf").write_text("\\n".join(lines))
+        >>> wfst.read_lattice("call.slf").num_arcs
+        2
+        >>> wfst.read_lattice("call.slf", prune=0.2).num_arcs
+        1
     """
     chosen = LatticeSettings.from_keywords(settings)
     with open_source(path) as source:
-        lattices = scored_lattices(source, detect(source), chosen)
+        lattices = _scored(source, chosen)
         lattice = pick(((each.key, each) for each in lattices), key, source.name, "read_lattices")
     return Weigher(chosen).acceptor(lattice)
 
 
 def read_lattices(path: FilePath, **settings: Any) -> Iterator[tuple[str, Fst]]:
-    """Each (key, acceptor) of a file in turn, streamed; see `read_lattice` for the settings.
+    """Read the lattices of a file one at a time, without holding them all.
 
-    Keys may repeat. A lone lattice's key is its UTTERANCE=, or the file's name without suffixes.
+    Args:
+        path: A file in any format that `read_lattice` takes.
+        **settings: The keywords of `read_lattice`, such as `words`, `acoustic_scale` and `prune`.
+
+    Returns:
+        An iterator over (key, acceptor), in the file's order. Keys may repeat. A lone lattice's
+        key is its UTTERANCE=, or the file's name without suffixes.
+
+    Raises:
+        FormatError: While iterating, if the file is damaged or in none of the formats.
+
+    Example:
+        >>> import pathlib, wfst
+        >>> lines = ["one", "0 1 yes 2.5,30,", "1", "", "two", "0 1 no 1.5,20,", "1", ""]
+        >>> _ = pathlib.Path("calls.txt").write_text("\\n".join(lines))
+        >>> [(key, *lattice.symbols) for key, lattice in wfst.read_lattices("calls.txt")]
+        [('one', 'yes'), ('two', 'no')]
     """
     return lattices_in(path, LatticeSettings.from_keywords(settings))
 
@@ -65,15 +92,15 @@ def lattices_in(path: FilePath, settings: LatticeSettings) -> Iterator[tuple[str
     """`read_lattices` for many files, which then share one loaded word table."""
     weigher = Weigher(settings)
     with open_source(path) as source:
-        for lattice in scored_lattices(source, detect(source), settings):
+        for lattice in _scored(source, settings):
             yield lattice.key, weigher.acceptor(lattice)
 
 
 def resolve(settings: LatticeSettings, paths: Iterable[FilePath]) -> LatticeSettings:
-    """Make and log the open choices once, from the first lattice with arcs, for all to follow."""
+    """Decide and log what the settings leave open, from the first lattice that has arcs."""
     for path in paths:
         with open_source(path) as source:
-            for lattice in scored_lattices(source, detect(source), settings):
+            for lattice in _scored(source, settings):
                 if not len(lattice.sources):
                     continue
                 if any(isinstance(word, int) for word in lattice.words.values):
@@ -86,29 +113,8 @@ def resolve(settings: LatticeSettings, paths: Iterable[FilePath]) -> LatticeSett
     return settings
 
 
-def scored_lattices(source: Source, kind: Format, settings: LatticeSettings) -> Iterator[Scored]:
-    table = settings.word_table
-    match kind:
-        case Format.SLF:
-            yield read_slf(source, default_key(source), settings)
-        case Format.KALDI_TEXT:
-            yield from text_lattices(source, table)
-        case Format.KALDI_BINARY:
-            yield from _from_binary(source, kaldi_entries(source), table)
-        case Format.FAR:
-            yield from _from_binary(source, far_entries(source), table)
-        case Format.OPENFST:
-            stored = read_stored(source)
-            source.expect_end()
-            yield from _from_binary(source, [(default_key(source), stored)], table)
-        case Format.ATT:
-            yield _from_machine(source, read_att(source, LOG, settings.acceptor, None, table).fst)
-        case Format.NATIVE:
-            yield _from_machine(source, native.loads(source.text(), name=source.name))
-
-
-def default_key(source: Source) -> str:
-    return Path(source.name.removesuffix(".gz")).stem
+def _scored(source: Source, settings: LatticeSettings) -> Iterator[Scored]:
+    return detect(source).handler.lattices(source, settings)
 
 
 def pick(entries: Iterable[tuple[str, T]], key: str | None, name: str, reader: str) -> T:
@@ -130,34 +136,3 @@ def pick(entries: Iterable[tuple[str, T]], key: str | None, name: str, reader: s
         raise InputError(f"{name} has no entry with the key {key!r} ({keys})")
     choice = Parameter("key", wording=f"a key, or use wfst.{reader}")
     raise InputError(f"{name} is an archive ({keys}): choose ", choice)
-
-
-def _from_binary(
-    source: Source, entries: Iterable[tuple[str, Stored]], table: Numbering | None
-) -> Iterator[Scored]:
-    embedded = None
-    for key, stored in entries:
-        own = stored.output_table
-        if own is None and np.array_equal(stored.inputs, stored.outputs):
-            own = stored.input_table
-        embedded = own or embedded  # farcompilestrings stores the table in the first entry only
-        yield stored_lattice(key, f"{source.name}, lattice {key}", stored, table or embedded)
-
-
-def _from_machine(source: Source, fst: Fst) -> Scored:
-    if fst.has_wildcards:
-        raise FormatError(f"{source.name} has wildcards, so it is not a lattice")
-    try:
-        fst = fst.to_semiring(LOG)
-    except ValueError as error:
-        raise FormatError(f"{source.name}: {error}") from None
-    return Scored(
-        key=default_key(source),
-        where=source.name,
-        start=fst._start,
-        sources=fst._sources(),
-        targets=fst._targets,
-        words=Column(fst._olabels, fst._table.labels),
-        costs=fst._weights[:, None],
-        final_costs=fst._finals[:, None],
-    )

@@ -1,0 +1,9 @@
+from .files import describe as describe
+from .lattice_settings import LatticeSettings as LatticeSettings
+from .lattices import lattices_in as lattices_in
+from .lattices import pick as pick
+from .lattices import resolve as resolve
+from .native import dumps as dumps
+from .native import loads as loads
+from .table import is_lattice_file as is_lattice_file
+from .table import is_lattice_name as is_lattice_name
