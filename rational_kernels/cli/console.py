@@ -18,11 +18,14 @@ from ..runtime import progress
 LOGGERS = ("rational_kernels", "wfst")
 PATIENCE = 1.0  # seconds that a task runs before it gets a bar
 MAX_ALIKE = 3  # warnings that differ only in their figures and names
-_REMEMBERED = 10_000  # lines, so that an endless stream takes constant memory
+_REMEMBERED = 10_000  # lines kept to spot repeats; bounded, since a stream may be endless
 
 # Advice that is more than the parameter's flag followed by its value.
 _ADVICE = {
     ("normalize", False): "--no-normalize",
+    ("header", True): "--header",
+    ("header", False): "--no-header",
+    ("quotes", False): "--no-quotes",
     ("kernel", "ngram:n=3"): "kernel=ngram:n=3",
     ("tokens", "whitespace"): (
         "train with a kernel on words, such as --kernel ngram:n=1-2,tokens=whitespace,rescale=sqrt"
@@ -66,7 +69,7 @@ def reporting(command: click.Command | None = None) -> Iterator[None]:
             logger.setLevel(logging.INFO)
             logger.addHandler(lines)
         stack.enter_context(warnings.catch_warnings())
-        warnings.simplefilter("always", UserWarning)  # "once" would remember each for ever
+        warnings.simplefilter("always", UserWarning)  # _Lines drops the repeats
         warnings.showwarning = lambda message, *_, **__: lines.warn(spelled(message, command))
         if sys.stderr.isatty():
             stack.enter_context(progress.reporting(_Bars().task))

@@ -1,17 +1,18 @@
 """The options that say how to read data, and the data sets that they lead to."""
 
-from __future__ import annotations
-
 import os
+import re
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from .bundles import Bundle, Option, Values, given, refuse
+from wfst.formats import interface as formats
 
-if TYPE_CHECKING:
-    from ..datasets.dataset import Dataset
+from ..datasets.dataset import Dataset
+from ..datasets.formats.registry import FORMAT_NAMES
+from ..datasets.reader import read_dataset, require_labels, stream_dataset
+from .bundles import Bundle, Option, Values, given, refuse
 
 POSITIVE, NEGATIVE = "1", "0"  # the labels of --positive and --negative
 
@@ -19,9 +20,7 @@ layout_options = Bundle(
     "layout",
     "Reading data (inferred unless given)",
     Option(
-        "--format",
-        metavar="NAME",
-        help="csv, tsv, fasta, fastq, jsonl, fasttext, trec, lines or lattices.",
+        "--format", metavar="NAME", help=f"{', '.join(FORMAT_NAMES[:-1])} or {FORMAT_NAMES[-1]}."
     ),
     Option("--input-column", metavar="COLUMN", help="A name, or a number from 1."),
     Option("--label-column", metavar="COLUMN", help="The column of labels or targets."),
@@ -87,8 +86,6 @@ def read_data(
     paths: Sequence[str], layout: Values, labelling: Values, lattice: Values, **more: Any
 ) -> Dataset:
     """`lattice` comes from `lattice_settings`."""
-    from ..datasets.reader import read_dataset
-
     return read_dataset(
         _files(paths, labelling),
         labels=labelling["labels"],
@@ -103,8 +100,6 @@ def read_data(
 def read_labelled(
     paths: Sequence[str], layout: Values, labelling: Values, lattice: Values, **more: Any
 ) -> Dataset:
-    from ..datasets.reader import require_labels
-
     dataset = read_data(paths, layout, labelling, lattice, **more)
     require_labels(dataset, _files(paths, labelling))
     return dataset
@@ -120,12 +115,13 @@ def lattice_settings(saved: Values | None, lattice: Values) -> Values:
     settings = given(lattice)
     if "fillers" in settings:
         words = [word.strip() for word in settings["fillers"].split(",") if word.strip()]
-        settings["fillers"] = words + [int(word) for word in words if word.isdecimal()]
+        settings["fillers"] = words + [
+            int(word) for word in words if re.fullmatch(r"\d{1,18}", word)
+        ]
     if saved is None:
         return settings
-    from wfst.formats.lattice_settings import LatticeSettings
-
-    saved = LatticeSettings.from_json(saved).to_json()  # a model must not name a file to open
+    # This refuses a word table given as a path, so a model cannot make `rk` open other files.
+    saved = formats.LatticeSettings.from_json(saved).to_json()
     if settings.keys() & {"acoustic_scale", "lm_scale", "word_penalty"}:
         saved["weights"] = "auto"  # or link posteriors would leave the scales without effect
     return saved | settings
@@ -140,8 +136,6 @@ def stream_for(
     model: Any, paths: Sequence[str], layout: Values, lattice: Values, **more: Any
 ) -> Iterator[Dataset]:
     """Pieces of data, read as the model's training data was."""
-    from ..datasets.reader import stream_dataset
-
     return stream_dataset(
         list(paths),
         classes=getattr(model, "classes_", None),

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from statistics import fmean
 
-from rational_kernels.datasets.records import Column, Options, Origin, listed, log, shown
-from rational_kernels.runtime.errors import InputError
-from wfst.errors import FormatError
+from wfst.errors import FormatError, InputError
+
+from .records import Column, Options, Origin, column_flag, flag, listed, log, shown
 
 # fmt: off
 NAMES = {
@@ -88,25 +88,20 @@ def are_ids(values: Values) -> bool:
 
 def find_column(column: Column, names: Values, role: str, origin: Origin) -> int:
     """The position of a column given by name, or by number counting from 1."""
-    option = "--groups" if role == "group" else f"--{role}-column"
-    wanted = str(column)
+    option, wanted = column_flag(role), str(column)
     matches = [i for i, name in enumerate(names) if name and name == wanted] or [
         i for i, name in enumerate(names) if name and folded(name) == folded(wanted)
     ]
     if len(matches) > 1:
-        raise FormatError(
-            f"{origin.name} has {len(matches)} columns named {shown(wanted)}; "
-            f"give {option} a number"
-        )
+        problem = f"{origin.name} has {len(matches)} columns named {shown(wanted)}"
+        raise FormatError(f"{problem}; give ", option, " a number")
     if matches:
         return matches[0]
-    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
+    if wanted.isdecimal() and len(wanted) < 19 and 1 <= int(wanted) <= len(names):
         return int(wanted) - 1
     choices = f"one of {listed(filter(None, names))} or " if any(names) else ""
-    raise FormatError(
-        f"{origin.name} has no column {shown(column)}; {option} takes {choices}"
-        f"a number from 1 to {len(names)}" + (", or a file that exists" if role == "group" else "")
-    )
+    choices += f"a number from 1 to {len(names)}" + ", or a file that exists" * (role == "group")
+    raise FormatError(f"{origin.name} has no column {shown(column)}; ", option, f" takes {choices}")
 
 
 def choose_columns(
@@ -133,7 +128,9 @@ class _Chooser:
 
     def choose(self) -> dict[str, int]:
         if "input" in self.roles and self.roles["input"] == self.roles.get("label"):
-            raise InputError("--input-column and --label-column name the same column")
+            raise InputError(
+                flag("input_column"), " and ", flag("label_column"), " name the same column"
+            )
         # Whatever a name settles comes first, leaving fewer columns to tell apart by content.
         steps = (
             ("input", self.input_by_name),
@@ -151,15 +148,12 @@ class _Chooser:
             if len(candidates) == 1:
                 self.roles[role] = candidates[0]
             elif candidates and (role == "input" or not self.options.streaming):
-                raise FormatError(
-                    f"{self.origin.name}: the {role} could be "
-                    f"{' or '.join(map(self.title, candidates[:8]))}; choose with --{role}-column"
-                )
+                titles = " or ".join(map(self.title, candidates[:8]))
+                problem = f"{self.origin.name}: the {role} could be {titles}"
+                raise FormatError(f"{problem}; choose with ", column_flag(role))
         if "input" not in self.roles:
-            raise FormatError(
-                f"{self.origin.name} has no column that holds inputs; choose one with "
-                "--input-column, or check --delimiter"
-            )
+            advice = "choose one with ", flag("input_column"), ", or check ", flag("delimiter")
+            raise FormatError(f"{self.origin.name} has no column that holds inputs; ", *advice)
         return self.roles
 
     def title(self, position: int) -> str:
@@ -197,7 +191,7 @@ class _Chooser:
             pool = [i for i in pool if not unlikely(self.columns[i])] or pool
         margin = _CLEARLY_LONGER
         if all(repeat(self.columns[i]) for i in pool):
-            # Each looks like a column of labels, and a label may well be the longer.
+            # All of them repeat as labels do, and labels can be longer than short inputs.
             margin *= 2
             pool = [i for i in pool if all(map(_BASES.fullmatch, self.columns[i]))] or pool
         length = {i: fmean(map(len, self.columns[i])) for i in pool}

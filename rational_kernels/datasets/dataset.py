@@ -4,14 +4,18 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from rational_kernels.runtime.errors import InputError
+from ..runtime.errors import InputError
+from .records import flag
 
 
 @dataclass(frozen=True, repr=False)
 class Dataset:
-    """Parallel lists, in the order of the file. A list that the file does not give is None.
+    """Inputs with their labels, ids, groups and splits, as `read_dataset` returns them.
 
-    Attributes:
+    The lists are parallel and in the order of the file. A list that the file does not give is None.
+    `len(dataset)` is the number of inputs.
+
+    Args:
         inputs: Strings, lists of tokens, or acceptors.
         labels: Strings, or floats if read with `numeric=True`.
         ids: The file's own ids, or else each record's number counting from 1.
@@ -20,6 +24,14 @@ class Dataset:
         input_column: The name of the column that the inputs came from.
         lattice: The settings that lattices were read with; pass them on as `lattice=` to read
             others in the same way.
+
+    Each argument is kept as a read-only attribute of the same name.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> data = rk.Dataset(["ACGT", "TTTT"], ["bound", "free"], ids=["a", "b"])
+        >>> len(data), data.labels, data.groups
+        (2, ['bound', 'free'], None)
     """
 
     inputs: list[Any]
@@ -38,7 +50,24 @@ class Dataset:
         return f"<Dataset of {len(self):,} {kind} inputs>"
 
     def subset(self, rows: str | Iterable[Any]) -> "Dataset":
-        """The rows of the split with this name, at these positions, or where a mask is true."""
+        """Take some of the rows.
+
+        Args:
+            rows: The name of a split (in any letter case), positions counting from 0, or a mask
+                with a bool for each row.
+
+        Returns:
+            A new data set of those rows, with the same `input_column` and `lattice`.
+
+        Raises:
+            ValueError: No row is in that split, or the mask has the wrong length.
+
+        Example:
+            >>> import rational_kernels as rk
+            >>> data = rk.Dataset(["AC", "GT"], None, ["a", "b"], splits=["train", "test"])
+            >>> data.subset("test").inputs, data.subset([1, 0]).ids, data.subset([True, False]).ids
+            (['GT'], ['b', 'a'], ['a'])
+        """
         positions = self._split(rows) if isinstance(rows, str) else self._positions(list(rows))
         lists = {
             name: [values[position] for position in positions]
@@ -50,7 +79,7 @@ class Dataset:
     def _split(self, name: str) -> list[int]:
         if self.splits is None:
             raise InputError(
-                f"there is no split {name!r}: the data was read without --split-column"
+                f"there is no split {name!r}: the data was read without ", flag("split_column")
             )
         wanted = name.casefold()
         positions = [i for i, split in enumerate(self.splits) if split.casefold() == wanted]

@@ -6,7 +6,7 @@ import unicodedata
 import warnings
 from collections import Counter, defaultdict
 
-from rational_kernels.datasets.records import Record, listed, log, shown
+from .records import Record, flag, listed, log, shown
 
 _PLAIN = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 _TYPOGRAPHY = str.maketrans("−．\xa0\u202f", "-.  ")
@@ -46,15 +46,13 @@ def targets(records: list[Record], decimal: str | None, name: str) -> list[float
             whole = re.sub(r"[.,' ]", "", whole)
         plain = whole + "." * len(point) + fraction
         if "." in whole or not _PLAIN.fullmatch(plain) or not math.isfinite(float(plain)):
-            separated = re.fullmatch(r"[-+]?[\d.,' ]+", text)
+            problem = f"the target {shown(record.label)} is not a finite number"
+            if not re.fullmatch(r"[-+]?[\d.,' ]+", text):
+                raise record.error(f"{problem}; correct it, or check ", flag("label_column"))
             raise record.error(
-                f"the target {shown(record.label)} is not a finite number"
-                + (
-                    f" with {mark!r} as its decimal mark; name the mark with --decimal, which "
-                    "also allows thousands separators"
-                    if separated
-                    else "; correct it, or check --label-column"
-                )
+                f"{problem} with {mark!r} as its decimal mark; name the mark with ",
+                flag("decimal"),
+                ", which also allows thousands separators",
             )
         values.append(float(plain))
     return values
@@ -66,9 +64,8 @@ def _decimal_mark(texts: list[str], records: list[Record], name: str) -> str:
         return "."
     if all(_GROUPED.fullmatch(texts[position]) for position in with_comma):
         record = records[with_comma[0]]
-        raise record.error(
-            f"the comma in {shown(record.label)} could mark decimals or thousands; "
-            "give --decimal , for decimals or --decimal . for thousands"
-        )
+        problem = f"the comma in {shown(record.label)} could mark decimals or thousands"
+        advice = flag("decimal", ","), " for decimals or ", flag("decimal", "."), " for thousands"
+        raise record.error(f"{problem}; give ", *advice)
     log.info("%s: the targets have decimal commas", name)
     return ","

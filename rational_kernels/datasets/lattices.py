@@ -1,28 +1,17 @@
 """Inputs that are lattices. Formats yield their paths, and the loader then reads them."""
 
-import gzip
 import os
-import re
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rational_kernels.datasets.columns import folded
-from rational_kernels.datasets.records import Origin, Record, log, peek, shown
-from rational_kernels.datasets.source import Source
-from rational_kernels.runtime.errors import InputError, InputTypeError
+from wfst.formats import interface as formats
 
-_NAME = re.compile(r"(\.(slf|lat|htk|fst|far|ark)|(^|/)lat\.\d+)(\.gz)?$", re.IGNORECASE)
-# Only enough to tell lattices from text without importing their readers, which load Numba:
-# OpenFst's magic number, a Kaldi key and an arc with two costs, or SLF's counts.
-_CONTENT = re.compile(
-    rb"\xd6\xfd\xb2\x7e\x06\0\0\0vector"
-    rb"|\A\S+ ?\r?\n(\d+[ \t]+){2}(\S+[ \t]+){1,2}[-+.\de]+,[-+.\de]+[,\s]"
-    rb"|^(N|NODES)=\d+\s+(L|LINKS)=\d",
-    re.MULTILINE,
-)
+from ..runtime.errors import InputError, InputTypeError
+from .columns import folded
+from .records import Options, Origin, Record, flag, log, peek, shown
+from .source import Source
 
 
 class Lattices(NamedTuple):
@@ -32,24 +21,10 @@ class Lattices(NamedTuple):
     single: bool = False
 
 
-def is_lattice_file(path: str | os.PathLike[str]) -> bool:
-    if not os.path.isfile(path):
-        return False
-    if _NAME.search(Path(path).as_posix()):
-        return True
-    try:
-        with open(path, "rb") as file:
-            compressed = file.peek(2)[:2] == b"\x1f\x8b"
-            start = (gzip.GzipFile(fileobj=file) if compressed else file).read(4096)
-    except (OSError, EOFError, zlib.error):
-        return False  # the text reader will say what is wrong
-    return bool(_CONTENT.search(start))
-
-
-def lattice_file(path: str) -> Record:
+def read_lattice_file(path: str, options: Options) -> Iterator[Record]:
     if path == "-" or (os.path.exists(path) and not os.path.isfile(path)):
         raise InputError(f"lattices cannot be read from a pipe ({path}); save them to a file")
-    return Record(Origin(path), 1, Lattices(Path(path)))
+    yield Record(Origin(path), 1, Lattices(Path(path)))
 
 
 def lattice_locator(sample: list[str], source: Source) -> Callable[[str], Lattices] | None:
@@ -59,11 +34,10 @@ def lattice_locator(sample: list[str], source: Source) -> Callable[[str], Lattic
         return Lattices(source.path.parent / cell.strip().replace("\\", "/"), single=True)
 
     filled = [value for value in sample if value]
-    if (
-        folded(source.origin.input_column or "") == "lattice"
-        or 2 * sum(bool(_NAME.search(value[-20:])) for value in filled) > len(filled)
-        or any(len(value) < 1000 and is_lattice_file(locate(value).path) for value in filled[:1])
-    ):
+    is_named = folded(source.origin.input_column or "") == "lattice"
+    mostly_paths = 2 * sum(formats.is_lattice_name(value[-20:]) for value in filled) > len(filled)
+    first = [locate(value).path for value in filled[:1] if len(value) < 1000]
+    if is_named or mostly_paths or any(map(formats.is_lattice_file, first)):
         log.info("%s: the inputs are paths of lattices", source.origin.name)
         return locate
     return None
@@ -92,26 +66,20 @@ class LatticeLoader:
             yield from self._read(record)
 
     def _resolve(self, records: list[Record]) -> None:
-        from wfst.formats.lattice_settings import LatticeSettings
-        from wfst.formats.lattices import resolve
-
-        given = LatticeSettings.from_keywords(self._keywords)
-        self._resolved = resolve(given, map(_existing, records))
+        given = formats.LatticeSettings.from_keywords(self._keywords)
+        self._resolved = formats.resolve(given, map(_existing, records))
         self.settings = self._resolved.to_json()
 
     def _read(self, record: Record) -> Iterator[Record]:
-        from wfst.formats.lattices import lattices_in
-
-        entries = lattices_in(_existing(record), self._resolved)
+        entries = formats.lattices_in(_existing(record), self._resolved)
         if not record.input.single:
             yield from (record._replace(input=lattice, id=key) for key, lattice in entries)
             return
         found = list(islice(entries, 2))
         if len(found) != 1:
-            raise record.error(
-                f"{record.input.path} holds {'several lattices' if found else 'no lattice'}; "
-                "give archives themselves as the data, with --labels"
-            )
+            problem = f"{record.input.path} holds {'several lattices' if found else 'no lattice'}"
+            advice = "give archives themselves as the data, with ", flag("labels")
+            raise record.error(f"{problem}; ", *advice)
         key, lattice = found[0]
         yield record._replace(input=lattice, id=record.id or key)
 

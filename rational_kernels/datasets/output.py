@@ -8,11 +8,13 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from types import SimpleNamespace
 from typing import Any, TextIO
 
-from rational_kernels.datasets.records import shown
-from rational_kernels.runtime.errors import InputError
 from wfst.interface import atomic_path
+
+from ..runtime.errors import InputError
+from .records import shown
 
 OUTPUT_FORMATS = ("tsv", "csv", "jsonl")
 
@@ -41,7 +43,12 @@ class RowWriter:
             if len(row) != len(self._columns):
                 raise InputError(f"a row has {len(row)} values; expected {len(self._columns)}")
             # NumPy's scalars become Python's, which print and serialise plainly.
-            self._stream.write(line([v.item() if hasattr(v, "item") else v for v in row]))
+            text = line([v.item() if hasattr(v, "item") else v for v in row])
+            try:
+                self._stream.write(text)
+            except UnicodeEncodeError:
+                advice = "rename any file whose name is not UTF-8, or check the data's encoding"
+                raise InputError(f"cannot write {shown(text)} as UTF-8; {advice}") from None
         self._stream.flush()
 
     def _json_line(self, values: list[Any]) -> str:
@@ -69,16 +76,10 @@ def _tsv_line(values: list[Any]) -> str:
     return "\t".join("" if v is None else str(v).translate(_TSV_ESCAPES) for v in values) + "\n"
 
 
-class _Echo:
-    """Makes `csv.writer` return its line."""
-
-    def write(self, text: str) -> str:
-        return text
-
-
 def _csv_line(values: list[Any]) -> str:
-    # With CRLF as its terminator the writer quotes both kinds of line break in a cell.
-    line: str = csv.writer(_Echo()).writerow(map(_inert, values))
+    # `writerow` returns what `write` does, here the line. Ending it in CRLF, the default, makes the
+    # writer quote both kinds of line break in a cell.
+    line: str = csv.writer(SimpleNamespace(write=str)).writerow(map(_inert, values))
     return line.removesuffix("\r\n") + "\n"
 
 

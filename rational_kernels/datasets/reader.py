@@ -6,16 +6,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from rational_kernels.datasets.dataset import Dataset
-from rational_kernels.datasets.formats.folder import read_folder
-from rational_kernels.datasets.formats.registry import FORMAT_NAMES, read_file
-from rational_kernels.datasets.labels import class_names, targets
-from rational_kernels.datasets.lattices import LatticeLoader
-from rational_kernels.datasets.records import Column, Options, Record, log, shown, take
-from rational_kernels.datasets.review import review
-from rational_kernels.datasets.side_files import attach
-from rational_kernels.runtime.errors import InputError, InputTypeError
-from wfst.errors import FormatError
+from wfst.errors import FormatError, InputError, InputTypeError
+
+from .dataset import Dataset
+from .formats.folder import read_folder
+from .formats.registry import FORMAT_NAMES, read_file
+from .labels import class_names, targets
+from .lattices import LatticeLoader
+from .records import Column, Options, Record, column_flag, flag, log, shown, take
+from .review import review
+from .side_files import attach
+from .source import name_of
 
 File = str | os.PathLike[str]
 Files = File | Sequence[File] | Mapping[Any, File | Sequence[File]]
@@ -45,15 +46,18 @@ def read_dataset(
     """Read inputs and their labels into memory, inferring whatever is left as None.
 
     What was inferred goes to the "rational_kernels" logger at level INFO, and whatever had to be
-    mended to `warnings`. An ambiguous or damaged file raises ValueError. Messages spell options
-    as the command line does: `--input-column` is `input_column=`.
+    mended to `warnings`. Messages spell options as the command line does: `--input-column` is
+    `input_column=`, and an error's `parameters` lists the Python names.
 
     Args:
         path: A file (gzipped or not), "-" for standard input, a folder with a folder for each
             class, a list of these, or a mapping from each label to its file or files.
         format: "csv", "tsv", "fasta", "fastq", "jsonl", "fasttext", "trec", "lines" or "lattices".
-        input_column, label_column, id_column, split_column: A name, or a number counting from 1.
-            They also choose JSON keys and the fields of FASTA headers.
+        input_column: The column of inputs: a name, or a number counting from 1. This and the next
+            three also choose JSON keys and the fields of FASTA headers.
+        label_column: The column of labels or targets.
+        id_column: The column that names each record.
+        split_column: The column that says "train" or "test", for `Dataset.subset`.
         labels: A file with a label on each line, or with an id and its label on each line.
         groups: A column, or a file like `labels` (such as Kaldi's utt2spk).
         numeric: Read the labels as floats, for regression.
@@ -63,11 +67,25 @@ def read_dataset(
         header: Whether a table's first row holds names.
         quotes: Whether quotation marks enclose cells, or are plain text.
         lattice: Keyword arguments for `wfst.read_lattice`, used if the inputs are lattices.
+
+    Returns:
+        The records in the order of the files. Its `labels` is None if they give none.
+
+    Raises:
+        ValueError: A file is ambiguous, damaged or empty, or an option does not fit it.
+        OSError: A file cannot be opened.
+
+    Example:
+        >>> import pathlib, rational_kernels as rk
+        >>> _ = pathlib.Path("mail.csv").write_text("text,label\\nSee you,ham\\nWin now,spam\\n")
+        >>> data = rk.read_dataset("mail.csv")
+        >>> data.inputs, data.labels
+        (['See you', 'Win now'], ['ham', 'spam'])
     """
     if decimal not in (None, ".", ","):
-        raise InputError(f"--decimal is {shown(decimal)}; expected '.' or ','")
+        raise InputError(flag("decimal"), f" is {shown(decimal)}; expected '.' or ','")
     if labels is not None and isinstance(path, Mapping):
-        raise InputError("--labels cannot be combined with one file for each class")
+        raise InputError(flag("labels"), " cannot be combined with one file for each class")
     group_file = groups if isinstance(groups, str | os.PathLike) and _is_file(groups) else None
     options = _options(
         format=format,
@@ -145,15 +163,16 @@ def require_labels(dataset: Dataset, path: Files) -> list[Any]:
     """The labels, or an error that lists the ways to supply them."""
     if dataset.labels is None:
         raise FormatError(
-            f"found no labels in {describe(path)}; point to them with --label-column (and "
-            "--delimiter, if it is a table), give a file of them with --labels, or give one "
-            "file for each class with --positive and --negative"
-        )
+            f"found no labels in {describe(path)}; point to them with ", flag("label_column"),
+            " (and ", flag("delimiter"), ", if it is a table), give a file of them with ",
+            flag("labels"), ", or give one file for each class with ", flag("positive"), " and ",
+            flag("negative"),
+        )  # fmt: skip
     return dataset.labels
 
 
 def describe(path: Files) -> str:
-    names = ["standard input" if name == "-" else name for _, name in _files(path)]
+    names = [name_of(name) for _, name in _files(path)]
     return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
 
 
@@ -164,9 +183,8 @@ def _is_file(path: File) -> bool:
 def _options(**choices: Any) -> Options:
     options = Options(**choices)
     if options.format is not None and options.format not in FORMAT_NAMES:
-        raise InputError(
-            f"--format is {shown(options.format)}; expected one of {', '.join(FORMAT_NAMES)}"
-        )
+        expected = f"expected one of {', '.join(FORMAT_NAMES)}"
+        raise InputError(flag("format"), f" is {shown(options.format)}; {expected}")
     for name in ("header", "quotes"):
         if not isinstance(getattr(options, name), bool | None):
             raise InputTypeError(f"{name} is {shown(choices[name])}; expected True, False or None")
@@ -174,9 +192,8 @@ def _options(**choices: Any) -> Options:
         return options
     delimiter = _DELIMITER_WORDS.get(options.delimiter, options.delimiter)
     if len(delimiter) != 1 or delimiter in '"\r\n':
-        raise InputError(
-            f"--delimiter is {shown(delimiter)}; expected one character, such as ';', or 'tab'"
-        )
+        expected = "expected one character, such as ';', or 'tab'"
+        raise InputError(flag("delimiter"), f" is {shown(delimiter)}; {expected}")
     return replace(options, delimiter=delimiter)
 
 
@@ -233,5 +250,4 @@ def _dataset(records: list[Record], first_number: int, loader: LatticeLoader) ->
 def _require(records: list[Record], role: str) -> None:
     for record in records:
         if not (getattr(record, role) or "").strip():
-            option = "--groups" if role == "group" else f"--{role}-column"
-            raise record.error(f"the record has no {role}; add it or check {option}")
+            raise record.error(f"the record has no {role}; add it or check ", column_flag(role))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from wfst.errors import FormatError
+from wfst.errors import FormatError, Parameter
 
 log = logging.getLogger("rational_kernels")
 
@@ -36,9 +36,9 @@ class Options:
     classes: frozenset[str] | None = None
     # The input column of a model's training file, taken if this file has it too.
     trained_on: str | None = None
-    # Which blank lines of plain text are empty inputs.
+    # Which blank lines of plain text are empty inputs; "inner" leaves out those at the end.
     blank_lines: Literal["all", "inner", "none"] = "inner"
-    # Only the inputs matter and nothing is kept, so labels may be faulty and files endless.
+    # For prediction: labels are not checked, and the limits on a file's size do not apply.
     streaming: bool = False
 
     @property
@@ -63,8 +63,8 @@ class Origin:
     name: str
     input_column: str | None = None
 
-    def error(self, line: int, message: str) -> FormatError:
-        return FormatError(f"{self.name}, line {line}: {message}")
+    def error(self, line: int, *parts: str | Parameter) -> FormatError:
+        return FormatError(f"{self.name}, line {line}: ", *parts)
 
 
 class Record(NamedTuple):
@@ -76,8 +76,19 @@ class Record(NamedTuple):
     group: str | None = None
     split: str | None = None
 
-    def error(self, message: str) -> FormatError:
-        return self.origin.error(self.line, message)
+    def error(self, *parts: str | Parameter) -> FormatError:
+        return self.origin.error(self.line, *parts)
+
+
+def flag(name: str, value: str | bool | None = None) -> Parameter:
+    """A parameter of `read_dataset`, whose messages spell it as a flag even in Python."""
+    wording = ("--no-" if value is False else "--") + name.replace("_", "-")
+    return Parameter(name, value, f"{wording} {value}" if isinstance(value, str) else wording)
+
+
+def column_flag(role: str) -> Parameter:
+    """The parameter that chooses the column of the input, label, id, group or split."""
+    return flag("groups" if role == "group" else f"{role}_column")
 
 
 def take(items: Iterator[Item], size: Callable[[Item], int], count: int, total: int) -> list[Item]:

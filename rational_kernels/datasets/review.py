@@ -4,8 +4,9 @@ import re
 import unicodedata
 import warnings
 
-from rational_kernels.datasets.records import Record, log
 from wfst.errors import FormatError
+
+from .records import Record, flag, log
 
 _INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\xa0]")
 
@@ -14,7 +15,7 @@ def review(records: list[Record], name: str) -> None:
     texts = [record for record in records if isinstance(record.input, str)]
     empty = [record for record in texts if not record.input.strip()]
     if len(empty) == len(records):
-        raise FormatError(f"{name}: every input is empty; check --input-column")
+        raise FormatError(f"{name}: every input is empty; check ", flag("input_column"))
     if empty:
         log.info("%s: %s are empty", name, _counted(empty))
     if invisible := [record for record in texts if _INVISIBLE.search(record.input)]:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from rational_kernels.datasets.columns import NAMES, find_column, folded, repeat
-from rational_kernels.datasets.formats.cells import Row, split_rows
-from rational_kernels.datasets.formats.layout import column_of
-from rational_kernels.datasets.records import Column, Options, Origin, Record, listed, log, shown
-from rational_kernels.datasets.source import Line, open_source
-from wfst.errors import FormatError
+from wfst.errors import FormatError, Message
+
+from .columns import NAMES, find_column, folded, repeat
+from .formats.cells import Row, split_rows
+from .formats.layout import column_of
+from .records import Column, Options, Origin, Record, flag, listed, log, shown
+from .source import Line, open_source
 
 _HEADINGS = {"label": NAMES["label"], "group": {"group", "speaker"}}
 
@@ -58,8 +59,10 @@ def _table(
         others = [i for i, name in enumerate(names) if i != key and name]
         candidates = [i for i in others if folded(names[i]) in _HEADINGS[role]] or others
     if len(candidates) != 1:
-        remedy = "choose with --label-column" if role == "label" else "name it 'group'"
-        raise origin.error(rows[0].line, f"which of {listed(names)} is the {role}? {remedy}")
+        remedy = (
+            Message("choose with ", flag("label_column")) if role == "label" else "name it 'group'"
+        )
+        raise origin.error(rows[0].line, f"which of {listed(names)} is the {role}? ", remedy)
     table: dict[str, str] = {}
     pairs = zip(rows, column_of(rows, key), column_of(rows, candidates[0]), strict=True)
     for row, name, value in pairs:
@@ -88,15 +91,12 @@ def _in_parallel(
 ) -> tuple[list[Record], list[str]]:
     values = [text for _, text in lines]
     pairs = [value.replace(";", " ").split() for value in values]
-    if (
-        records[0].id
-        and len(values) > 2
-        and all(len(pair) > 1 for pair in pairs)
-        and not repeat(values)
-    ):
+    looks_keyed = len(values) > 2 and all(len(pair) > 1 for pair in pairs) and not repeat(values)
+    if records[0].id and looks_keyed:
         raise FormatError(
             f"{origin.name} seems to give a {role} for each id, but none of its keys, such as "
-            f"{shown(pairs[0][0])}, is the id of an input; check --id-column"
+            f"{shown(pairs[0][0])}, is the id of an input; check ",
+            flag("id_column"),
         )
     if values and folded(values[0]) in _HEADINGS[role] and values.count(values[0]) == 1:
         lines, values = lines[1:], values[1:]

@@ -12,9 +12,9 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from rational_kernels.datasets.records import Options, Origin, log, peek, shown
-from rational_kernels.runtime.errors import InputError
-from wfst.errors import FormatError, SizeLimitError
+from wfst.errors import FormatError, InputError, Message, SizeLimitError
+
+from .records import Options, Origin, flag, log, peek, shown
 
 MAX_RECORD_CHARACTERS = 1 << 24
 MAX_BYTES = 1 << 32
@@ -52,7 +52,7 @@ class Source:
     def __init__(self, path: str, lines: Iterable[Line]) -> None:
         self.path = Path(path)
         self.suffix = suffix_of(path)
-        self.origin = Origin(_name(path))
+        self.origin = Origin(name_of(path))
         self.head, self.lines = peek(lines, lambda line: len(line[1]))
         self.filled = [text for _, text in self.head if text.strip()]
 
@@ -61,14 +61,14 @@ class Source:
 def open_source(path: str, options: Options) -> Iterator[Source]:
     with ExitStack() as stack:
         stream = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
-        blocks = _blocks(stream, _name(path), bounded=not options.streaming)
+        blocks = _blocks(stream, name_of(path), bounded=not options.streaming)
         if not options.streaming:
             # Reading ahead refuses a compression bomb before it has become millions of records.
             blocks = chain(list(islice(blocks, _EXPANSION_CHECKED_FROM // _BLOCK + 1)), blocks)
-        yield Source(path, _lines(_decoded(blocks, _name(path), options.encoding), _name(path)))
+        yield Source(path, _lines(_decoded(blocks, name_of(path), options.encoding), name_of(path)))
 
 
-def _name(path: str) -> str:
+def name_of(path: str) -> str:
     return "standard input" if path == "-" else path
 
 
@@ -112,7 +112,7 @@ def _decoded(blocks: Iterator[bytes], name: str, encoding: str | None) -> Iterat
     decoder = _decoder(encoding) if encoding else None
     line = 1
     for block in chain([first], blocks, [b""]):
-        # ASCII reads the same either way, so the first block with anything else decides.
+        # ASCII is the same in UTF-8 and Windows-1252, so the first other block decides.
         if decoder is None and not block.isascii():
             encoding = _unmarked_encoding(block, name, line)
             decoder = _decoder(encoding)
@@ -121,7 +121,7 @@ def _decoded(blocks: Iterator[bytes], name: str, encoding: str | None) -> Iterat
         except UnicodeError as error:
             line += block[: getattr(error, "start", 0)].count(b"\n")
             raise Origin(name).error(
-                line, f"the text is not valid {encoding}; name its encoding with --encoding"
+                line, f"the text is not valid {encoding}; name its encoding with ", flag("encoding")
             ) from None
         line += text.count("\n")
         yield text
@@ -131,10 +131,9 @@ def _decoder(encoding: str) -> codecs.IncrementalDecoder:
     try:
         "".encode(encoding)
         return codecs.getincrementaldecoder(encoding)()
-    except LookupError:
-        raise InputError(
-            f"--encoding {shown(encoding)} is unknown; expected a name such as utf-8 or cp1252"
-        ) from None
+    except (LookupError, ValueError):
+        problem = f" {shown(encoding)} is unknown; expected a name such as utf-8 or cp1252"
+        raise InputError(flag("encoding"), problem) from None
 
 
 def _marked_encoding(start: bytes, name: str) -> str | None:
@@ -146,9 +145,8 @@ def _marked_encoding(start: bytes, name: str) -> str | None:
         if start.startswith(magic):
             raise FormatError(f"{name} is {kind}")
     if start.count(0) * 10 > len(start):
-        raise FormatError(
-            f"{name} is not text; for UTF-16 without a byte-order mark give --encoding utf-16-le"
-        )
+        advice = "for UTF-16 without a byte-order mark give ", flag("encoding", "utf-16-le")
+        raise FormatError(f"{name} is not text; ", *advice)
     return None
 
 
@@ -163,11 +161,8 @@ def _unmarked_encoding(block: bytes, name: str, line: int) -> str:
         return "utf-8"  # damaged UTF-8, to be refused: the other reading would garble most of it
     line += block[:position].count(b"\n")
     excerpt = block[max(0, position - 15) : position + 15].decode("cp1252", "replace")
-    warnings.warn(
-        f"{name} is not UTF-8, so it is read as Windows-1252 (line {line}: {excerpt!r}); "
-        "if that looks wrong, give --encoding",
-        stacklevel=2,
-    )
+    guess = f"{name} is not UTF-8, so it is read as Windows-1252 (line {line}: {excerpt!r})"
+    warnings.warn(Message(f"{guess}; if that looks wrong, give ", flag("encoding")), stacklevel=2)
     return "cp1252"
 
 

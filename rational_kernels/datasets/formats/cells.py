@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from rational_kernels.datasets.records import Origin, log, peek
-from rational_kernels.datasets.source import MAX_RECORD_CHARACTERS, Line, too_long
-from wfst.errors import SizeLimitError
+from wfst.errors import Message, SizeLimitError
+
+from ..records import Origin, flag, log, peek
+from ..source import MAX_RECORD_CHARACTERS, Line, too_long
 
 MAX_COLUMNS = 10_000
 
@@ -24,12 +25,13 @@ def split_rows(
     rest = iter(lines)
     for number, text in rest:
         if quotes is not False and '"' in text:
-            # Up to the first quotation mark both readings agree, so the choice is made here.
+            # Whether cells are quoted only matters from the first quotation mark on.
             sample, rest = peek(chain([(number, text)], rest), lambda line: len(line[1]))
             if quotes is None:
                 quotes = _are_quoted([line for _, line in sample], delimiter)
-                meaning = "enclose cells (else give --no-quotes)" if quotes else "are text"
-                log.info("%s: quotation marks %s", origin.name, meaning)
+                enclose = Message("enclose cells (else give ", flag("quotes", False), ")")
+                meaning = enclose if quotes else "are text"
+                log.info(Message(f"{origin.name}: quotation marks ", meaning))
             if quotes:
                 yield from _quoted_rows(rest, delimiter, origin, spaced=spaced, strict=True)
             else:
@@ -85,11 +87,9 @@ def _quoted_rows(
     except csv.Error as error:
         if "new-line" in str(error):
             raise origin.error(start, "a carriage return stands in an unquoted cell") from None
-        raise origin.error(
-            start,
-            "a quoted cell is not closed, or text follows its closing mark; double the marks "
-            "inside it, or give --no-quotes if quotation marks are plain text",
-        ) from None
+        problem = "a quoted cell is not closed, or text follows its closing mark"
+        advice = "or give ", flag("quotes", False), " if quotation marks are plain text"
+        raise origin.error(start, f"{problem}; double the marks inside it, ", *advice) from None
 
 
 def _allow_long_cells() -> None:
@@ -111,9 +111,8 @@ def _are_quoted(texts: list[str], delimiter: str) -> bool:
             if any('"' in cell and cell.replace('"', '""') not in joined for cell in cells[:50]):
                 return False
     except csv.Error:
-        # The sample may end inside a cell; a cell that is open from its first line is no cell.
-        cut_short = reader.line_num == len(texts) and done > len(texts) // 2 > 100
-        return cut_short
+        # An unclosed cell is forgiven only if a long sample, mostly well formed, ends inside it.
+        return reader.line_num == len(texts) and done > len(texts) // 2 > 100
     return True
 
 

@@ -4,16 +4,10 @@ import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
-from rational_kernels.datasets.formats.registry import FORMATS, read_file
-from rational_kernels.datasets.lattices import is_lattice_file, lattice_file
-from rational_kernels.datasets.records import Options, Origin, Record, listed, log
-from rational_kernels.datasets.source import (
-    MAX_RECORD_CHARACTERS,
-    open_source,
-    suffix_of,
-    too_long,
-)
-from rational_kernels.runtime.errors import InputError
+from ...runtime.errors import InputError
+from ..records import Options, Origin, Record, listed, log
+from ..source import MAX_RECORD_CHARACTERS, open_source, suffix_of, too_long
+from .registry import FORMATS, claimant, read_file
 
 _CLUTTER = {"Thumbs.db", "desktop.ini", "__MACOSX"}
 
@@ -50,8 +44,8 @@ def _read_files(folder: Path, root: Path, options: Options) -> Iterator[Record]:
             if path.resolve() in (parent.resolve() for parent in path.parents):
                 raise InputError(f"{path} is a link to a folder that contains it")
             yield from _read_files(path, root, options)
-        elif not options.format and is_lattice_file(path):
-            yield lattice_file(str(path))
+        elif not options.format and (claimed := claimant(str(path))) and claimed.read:
+            yield from claimed.read(str(path), options)
         elif options.format or any(suffix in known.suffixes for known in FORMATS.values()):
             for number, record in enumerate(read_file(str(path), options), 1):
                 yield record._replace(id=record.id or f"{name}:{number}")

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from rational_kernels.datasets.columns import choose_columns
-from rational_kernels.datasets.formats.table import input_maker
-from rational_kernels.datasets.records import Options, Origin, Record, peek, shown
-from rational_kernels.datasets.source import Source
+from ..columns import choose_columns
+from ..records import Options, Origin, Record, peek, shown
+from ..source import Source
+from .table import input_maker
 
 # Numbers stay as they were written, like the cells of a table.
 _decode = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str).decode

@@ -5,16 +5,12 @@ import warnings
 from collections import Counter
 from dataclasses import dataclass
 
-from rational_kernels.datasets.columns import (
-    are_classes,
-    are_numbers,
-    is_known_name,
-    is_number,
-    repeat,
-)
-from rational_kernels.datasets.formats.cells import Row, trial_rows
-from rational_kernels.datasets.records import Options, Origin, listed, log, shown
-from rational_kernels.datasets.source import Source
+from wfst.errors import Message
+
+from ..columns import are_classes, are_numbers, is_known_name, is_number, repeat
+from ..records import Options, Origin, flag, listed, log, shown
+from ..source import Source
+from .cells import Row, trial_rows
 
 SUFFIXES = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
 _MAX_TITLE_ROWS = 20
@@ -54,7 +50,7 @@ def choose_delimiter(source: Source, options: Options, *, declared: bool) -> str
 
 
 def _evidence(source: Source, delimiter: str, options: Options, declared: bool) -> list[float]:
-    """Greater is better, and empty is none."""
+    """How well the delimiter fits, as a list to compare with others'; empty if it does not."""
     rows = trial_rows(source.head, delimiter, source.origin)
     header = _named_header(rows, options)
     prose = _is_punctuation(delimiter, source.filled)
@@ -80,7 +76,7 @@ def _evidence(source: Source, delimiter: str, options: Options, declared: bool) 
 
 
 def _is_punctuation(delimiter: str, lines: list[str]) -> bool:
-    """In sentences a space follows it; in a table none follows the first, or none the last."""
+    """Whether a space often follows both a line's first delimiter and its last, as in prose."""
     lines = [line for line in lines if delimiter in line]
     first = sum(line.partition(delimiter)[2].startswith(" ") for line in lines)
     last = sum(line.rpartition(delimiter)[2].startswith(" ") for line in lines)
@@ -119,7 +115,8 @@ def infer_layout(rows: list[Row], delimiter: str, options: Options, origin: Orig
         raise origin.error(
             rest[0].line,
             f"the rows have {width - padding} cells but the header names {len(names)}; put "
-            "cells that hold the delimiter in quotation marks, or check --delimiter",
+            "cells that hold the delimiter in quotation marks, or check ",
+            flag("delimiter"),
         )
     padding = max(0, min(padding, width - len(names)))
     return Layout(names, first.cells, rest, first.line + 1, padding)
@@ -215,10 +212,7 @@ def _has_unknown_header(first: Row, rest: list[Row], options: Options, origin: O
     class_sizes = [Counter(column).values() for column in columns if repeat(column)]
     is_header = any(min(sizes) > 1 for sizes in class_sizes)
     if class_sizes:
-        taken, remedy = ("the header", "--no-header") if is_header else ("data", "--header")
-        warnings.warn(
-            f"{origin.name}, line {first.line}: {shown(', '.join(cells))} is taken as {taken}; "
-            f"if it is not, give {remedy}",
-            stacklevel=2,
-        )
+        taken = f"{shown(', '.join(cells))} is taken as {'the header' if is_header else 'data'}"
+        guess = f"{origin.name}, line {first.line}: {taken}; if it is not, give "
+        warnings.warn(Message(guess, flag("header", not is_header)), stacklevel=2)
     return is_header

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from rational_kernels.datasets.columns import are_classes, find_column
-from rational_kernels.datasets.records import Options, Record, listed, log, shown
-from rational_kernels.datasets.source import Source
+from wfst.errors import Message
+
+from ..columns import are_classes, find_column
+from ..records import Options, Record, flag, listed, log, shown
+from ..source import Source
 
 _TAG = re.compile(r"(?<!\S)__label__(\S+)[ \t]?")
 _TREC = re.compile(r"\s*(([A-Z]+):[a-z]+)(?: |$)")
@@ -54,11 +56,11 @@ def read_trec(source: Source, options: Options) -> Iterator[Record]:
     column = "coarse" if options.label_column is None else options.label_column
     fine = find_column(column, ["coarse", "fine"], "label", source.origin) == 1
     if not fine:
-        log.info("%s: coarse labels (--label-column fine for the others)", source.origin.name)
+        others = flag("label_column", "fine")
+        log.info(Message(f"{source.origin.name}: coarse labels (", others, " for the others)"))
     for number, text in source.lines:
         if match := _TREC.match(text):
             yield Record(source.origin, number, text[match.end() :], match[1 if fine else 2])
         elif text.strip():
-            raise source.origin.error(
-                number, f"expected 'COARSE:fine text' but found {shown(text)}; check --format"
-            )
+            problem = f"expected 'COARSE:fine text' but found {shown(text)}"
+            raise source.origin.error(number, f"{problem}; check ", flag("format"))

@@ -1,64 +1,89 @@
-"""The text formats, and the choice among them. A new format is one more entry in FORMATS."""
+"""The formats of data sets, and the choice among them.
+
+A new format is a module with its reader, and an entry in FORMATS. `rk --help` lists the formats
+from here, so a reader imports NumPy or an optional package only when it is called.
+"""
 
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, replace
+from contextlib import nullcontext
+from typing import Any, NamedTuple
 
-from rational_kernels.datasets.formats import jsonl, layout, lines, sequences, table
-from rational_kernels.datasets.lattices import is_lattice_file, lattice_file
-from rational_kernels.datasets.records import Options, Record, log
-from rational_kernels.datasets.source import Source, open_source
 from wfst.errors import FormatError
+from wfst.formats.interface import is_lattice_file
+
+from ..lattices import read_lattice_file
+from ..records import Options, Record, log
+from ..source import Source, name_of, open_source
+from . import jsonl, layout, lines, sequences, table
 
 
-@dataclass(frozen=True)
-class Format:
+class Format(NamedTuple):
+    """How one format is recognised and read.
+
+    Attributes:
+        title: Its name in messages.
+        read: Yields the records of a `Source`, or of a path if the format has `claims`. None for a
+            format that is recognised only to refuse it by name.
+        recognises: Whether a text's first lines are in this format. The first such entry wins.
+        suffixes: The endings of file names that choose it when no entry recognises the lines.
+        claims: Only for a format that is not lines of text: whether the file at a path is in it.
+    """
+
     title: str
-    read: Callable[[Source, Options], Iterator[Record]]
-    recognises: Callable[[Source, Options], bool] = lambda source, options: False
+    read: Callable[[Any, Options], Iterator[Record]] | None
+    recognises: Callable[[Source, Options], bool] | None = None
     suffixes: Collection[str] = ()
+    claims: Callable[[str], bool] | None = None
+
+
+def _recognises_arff(source: Source, options: Options) -> bool:
+    starts = (text[:10].lower() for text in source.filled)
+    return source.suffix == ".arff" or "@relation " in starts
 
 
 _FASTA_SUFFIXES = (".fasta", ".fa", ".fna", ".faa", ".fas", ".ffn")
 
 FORMATS = {
+    "arff": Format("ARFF", None, _recognises_arff),
+    "csv": Format("a table", table.read, suffixes=layout.SUFFIXES),  # infers the delimiter
+    "tsv": Format("a table", table.read_tsv),
     "fasta": Format("FASTA", sequences.read_fasta, sequences.recognises_fasta, _FASTA_SUFFIXES),
     "fastq": Format("FASTQ", sequences.read_fastq, sequences.recognises_fastq, (".fastq", ".fq")),
     "jsonl": Format("JSON Lines", jsonl.read, jsonl.recognises, (".jsonl", ".ndjson", ".json")),
     "fasttext": Format("fastText lines", lines.read_fasttext, lines.recognises_fasttext),
     "trec": Format("TREC lines", lines.read_trec, lines.recognises_trec),
-    "table": Format("a table", table.read, table.recognises, layout.SUFFIXES),
     "lines": Format("one input on each line", lines.read_plain),
+    "lattices": Format("lattices", read_lattice_file, claims=is_lattice_file),
 }
-TABLE_DELIMITERS = {"csv": None, "tsv": "\t"}
-FORMAT_NAMES = (*TABLE_DELIMITERS, *(name for name in FORMATS if name != "table"), "lattices")
+FORMAT_NAMES = tuple(name for name, known in FORMATS.items() if known.read)
 
 
 def read_file(path: str, options: Options) -> Iterator[Record]:
-    if options.format == "lattices" or (not options.format and is_lattice_file(path)):
-        log.info("%s: read as lattices", path)
-        yield lattice_file(path)
-        return
-    if options.format in TABLE_DELIMITERS:
-        delimiter = options.delimiter or TABLE_DELIMITERS[options.format]
-        options = replace(options, format="table", delimiter=delimiter)
-    with open_source(path, options) as source:
-        chosen = FORMATS[options.format or _infer(source, options)]
-        log.info("%s: read as %s", source.origin.name, chosen.title)
+    chosen = FORMATS[options.format] if options.format else claimant(path)
+    opened: Any = nullcontext(path) if chosen and chosen.claims else open_source(path, options)
+    with opened as source:
+        chosen, name = chosen or _infer(source, options), name_of(path)
+        if chosen.read is None:
+            raise FormatError(f"{name} is {chosen.title}, which cannot be read; save it as CSV")
+        log.info("%s: read as %s", name, chosen.title)
         yield from chosen.read(source, options)
 
 
-def _infer(source: Source, options: Options) -> str:
+def claimant(path: str) -> Format | None:
+    """The format of a file that is not to be read as lines of text."""
+    return next((known for known in FORMATS.values() if known.claims and known.claims(path)), None)
+
+
+def _infer(source: Source, options: Options) -> Format:
     if options.delimiter:
-        return "table"
+        return FORMATS["csv"]
     if not source.filled:
-        return "lines"
-    if source.suffix == ".arff" or any(text[:10].lower() == "@relation " for text in source.filled):
-        raise FormatError(f"{source.origin.name} is ARFF, which cannot be read; save it as CSV")
+        return FORMATS["lines"]
+    for known in FORMATS.values():
+        if known.recognises and known.recognises(source, options):
+            return known
+    for known in FORMATS.values():
+        if source.suffix in known.suffixes:
+            return known
     # A table has no mark of its own, so the evidence for one is weaker than a file's name.
-    for name, candidate in FORMATS.items():
-        if name != "table" and candidate.recognises(source, options):
-            return name
-    for name, candidate in FORMATS.items():
-        if source.suffix in candidate.suffixes:
-            return name
-    return "table" if FORMATS["table"].recognises(source, options) else "lines"
+    return FORMATS["csv" if table.recognises(source, options) else "lines"]

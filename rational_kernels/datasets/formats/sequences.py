@@ -5,15 +5,9 @@ import warnings
 from collections.abc import Iterator
 from itertools import islice
 
-from rational_kernels.datasets.columns import (
-    NAMES,
-    are_ids,
-    are_numbers,
-    folded,
-    repeat,
-)
-from rational_kernels.datasets.records import Options, Origin, Record, log, peek, shown
-from rational_kernels.datasets.source import MAX_RECORD_CHARACTERS, Source, too_long
+from ..columns import NAMES, are_ids, are_numbers, folded, repeat
+from ..records import Options, Origin, Record, column_flag, flag, log, peek, shown
+from ..source import MAX_RECORD_CHARACTERS, Source, too_long
 
 _NOT_RESIDUE = re.compile(r"[^A-Za-z*.? \t-]")
 _FIELD = re.compile(r"\[[^\[\]]*\]|[^\s|;]+")
@@ -82,11 +76,9 @@ def _fasta_entries(source: Source) -> Iterator[Entry]:
             header, residues = text[1:].strip(), _Residues(source.origin, number)
         elif text and not text.startswith(";"):
             if residues is None:
-                raise source.origin.error(
-                    number,
-                    f"expected a FASTA header starting with '>' but found {shown(text)}; "
-                    "for one sequence on each line give --format lines",
-                )
+                problem = f"expected a FASTA header starting with '>' but found {shown(text)}"
+                advice = "for one sequence on each line give ", flag("format", "lines")
+                raise source.origin.error(number, f"{problem}; ", *advice)
             residues.add(number, text)
     if residues:
         yield residues.entry(header)
@@ -173,12 +165,9 @@ def _records(entries: Iterator[Entry], options: Options, origin: Origin) -> Iter
         found = {role: fields.get(name, "") for role, name in chosen.items()}
         for role in options.columns.keys() & found.keys():
             if not found[role]:
-                option = "--groups" if role == "group" else f"--{role}-column"
-                raise origin.error(
-                    line,
-                    f"the header {shown(header)} has no field {shown(chosen[role])}; {option} "
-                    "takes a field's number from 1, or the name in name=value",
-                )
+                problem = f"the header {shown(header)} has no field {shown(chosen[role])}"
+                takes = " takes a field's number from 1, or the name in name=value"
+                raise origin.error(line, f"{problem}; ", column_flag(role), takes)
         if label == "":
             found["label"] = header
         if "id" not in found and header and not numbered:

@@ -3,21 +3,16 @@
 import re
 import warnings
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
-from rational_kernels.datasets.columns import choose_columns, is_known_name
-from rational_kernels.datasets.formats.cells import Row, split_rows
-from rational_kernels.datasets.formats.layout import (
-    SUFFIXES,
-    Layout,
-    choose_delimiter,
-    column_of,
-    infer_layout,
-)
-from rational_kernels.datasets.lattices import lattice_locator
-from rational_kernels.datasets.records import Options, Origin, Record, log, peek, shown
-from rational_kernels.datasets.source import Source
-from rational_kernels.runtime.errors import InputError
+from ...runtime.errors import InputError
+from ..columns import choose_columns, is_known_name
+from ..lattices import lattice_locator
+from ..records import Options, Origin, Record, flag, log, peek, shown
+from ..source import Source
+from .cells import Row, split_rows
+from .layout import SUFFIXES, Layout, choose_delimiter, column_of, infer_layout
 
 _DELIMITER_NAMES = {"\t": "tab", ",": "comma", ";": "semicolon"}
 
@@ -34,7 +29,7 @@ def read(source: Source, options: Options) -> Iterator[Record]:
         yield from _read_one_column(source, options)
         return
     log.info("%s: %s-separated", origin.name, _DELIMITER_NAMES.get(delimiter, repr(delimiter)))
-    # Half of the world's tab-separated files have no quoting, whereas CSV always has.
+    # CSV always follows the rules of quoting. TSV often does not, so there it is inferred.
     quotes = True if options.quotes is None and delimiter != "\t" else options.quotes
     spaced = delimiter not in " \t" and _is_spaced(source.filled, delimiter)
     if spaced:
@@ -57,6 +52,10 @@ def read(source: Source, options: Options) -> Iterator[Record]:
             fields = [None if position is None else cells[position] for position in others]
             yield Record(origin, row.line, make_input(cells[roles["input"]]), *fields)
     mender.report()
+
+
+def read_tsv(source: Source, options: Options) -> Iterator[Record]:
+    return read(source, replace(options, delimiter=options.delimiter or "\t"))
 
 
 def _is_spaced(lines: list[str], delimiter: str) -> bool:
@@ -134,12 +133,11 @@ class _Mender:
         return [*cells[: width - 1], self.joint.join(cells[width - 1 : end])]
 
     def misfit(self, row: Row) -> InputError:
-        return self.origin.error(
-            row.line,
-            f"expected {self.width} cells but found {len(row.cells)} in "
-            f"{shown(self.joint.join(row.cells))}; quote cells that hold the delimiter or a line "
-            "break, check --delimiter, or give --format lines for plain text",
-        )
+        found = f"{len(row.cells)} in {shown(self.joint.join(row.cells))}"
+        problem = f"expected {self.width} cells but found {found}"
+        quote = "quote cells that hold the delimiter or a line break, check "
+        others = flag("delimiter"), ", or give ", flag("format", "lines"), " for plain text"
+        return self.origin.error(row.line, f"{problem}; {quote}", *others)
 
     def count(self, fault: str, row: Row) -> None:
         count, first = self.mended.get(fault, (0, row.line))
