@@ -44,3 +44,4 @@ from .learning.transformers import GramTransformer as GramTransformer
 from .learning.transformers import MercerFeatures as MercerFeatures
 from .learning.vectorizer import SequenceVectorizer as SequenceVectorizer
 from .storage.model_files import load as load
+from .storage.spec import parse_kernel as parse_kernel

@@ -7,7 +7,6 @@ from ..kernels.base import Kernel
 from ..kernels.factored import FactoredKernel
 from ..kernels.sequence import SequenceKernel
 from ..storage.spec import class_named, machine_parameter, spec_classes, spec_name, spec_parameters
-from ..storage.spec_syntax import ValueType
 
 _SHARED = (("Every sequence kernel", SequenceKernel), ("Every T∘T⁻¹ kernel", FactoredKernel))
 _SYNTAX = """\
@@ -55,17 +54,16 @@ def _template(kind: type[Kernel], *, shared: bool) -> str:
     common = spec_parameters(FactoredKernel) if issubclass(kind, SequenceKernel) else {}
     leading, own, inherited, last = (list[str]() for _ in range(4))
     for key, parameter in spec_parameters(kind).items():
-        value = ValueType(parameter)
         if key == machine_parameter(kind):
-            leading.append(f"{key}=TEXT|" * value.mentions("str") + "path=FILE|regex=EXPRESSION")
-        elif value.mentions("Kernel"):
-            last.append(f"{key}=(SPEC),(SPEC)" if value.is_list else f"{key}=SPEC")
+            leading.append(f"{key}=TEXT|" * parameter.is_text + "path=FILE|regex=EXPRESSION")
+        elif parameter.takes_kernels:
+            last.append(f"{key}=(SPEC),(SPEC)" if parameter.is_list else f"{key}=SPEC")
         elif parameter.default is parameter.empty:
-            leading.append(f"{key}=A,B" if value.is_list else f"{key}={key.upper()}")
+            leading.append(f"{key}=A,B" if parameter.is_list else f"{key}={key.upper()}")
         elif key in common and parameter.default == common[key].default:
-            inherited.append(f"{key}={value.write(parameter.default)}")
+            inherited.append(f"{key}={parameter.write(parameter.default)}")
         else:
             section = own if parameter.kind is parameter.KEYWORD_ONLY else leading
-            section.append(f"{key}={value.write(parameter.default)}")
+            section.append(f"{key}={parameter.write(parameter.default)}")
     items = leading + own + inherited * shared + last
     return f"{spec_name(kind)}:{','.join(items)}".removesuffix(":")

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 import wfst
-from wfst.formats.files import describe
-from wfst.interface import EPSILON_ID
+from wfst.formats.interface import describe
+from wfst.interface import EPSILON_ID, Arrays
 
 from ..runtime.errors import InputError
 from ..storage.machine_files import read_machine, read_machines
@@ -66,7 +66,8 @@ def file_facts(path: str, key: str | None = None, **options: Any) -> dict[str, A
 
 
 def _machine_facts(fst: wfst.Fst) -> dict[str, Any]:
-    silent = (fst._ilabels == EPSILON_ID) & (fst._olabels == EPSILON_ID)
+    arcs = Arrays.of(fst)
+    silent = (arcs.ilabels == EPSILON_ID) & (arcs.olabels == EPSILON_ID)
     facts = {
         "semiring": fst.semiring.name,
         "states": fst.num_states,
@@ -90,9 +91,9 @@ def kernel_machine(source: str, *, composed: bool) -> tuple[wfst.Fst, str]:
     from ..kernels.algebra import Normalized
     from ..kernels.transducer import DirectKernel
     from ..storage.model_files import load
-    from ..storage.spec import format_spec, parse_spec
+    from ..storage.spec import format_spec, parse_kernel
 
-    kernel = load(source).kernel_ if is_model(source) else parse_spec(source)
+    kernel = load(source).kernel_ if is_model(source) else parse_kernel(source)
     while isinstance(kernel, Normalized):
         kernel = kernel.kernel
     spec = format_spec(kernel)

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,12 +11,13 @@ from sklearn.base import clone
 from ..kernels.algebra import Combination, Normalized
 from ..kernels.base import Kernel
 from ..runtime.checks import check_number
-from ..runtime.errors import InputError
+from ..runtime.errors import USER_ERRORS, InputError, Parameter
 from ..storage.spec import spec_parameters
-from ..storage.spec_syntax import ValueType, split_items
+from ..storage.spec_syntax import SpecParameter, split_items
 
 DEFAULT_COSTS = (0.1, 1.0, 10.0, 100.0)
 MAX_SETTINGS = 1000
+_GRID = Parameter("grid")
 
 
 @dataclass(frozen=True)
@@ -29,10 +31,10 @@ class Grid:
 @dataclass(frozen=True)
 class _Parameter:
     path: str  # as `set_params` spells it
-    label: str  # as a person does: without the steps through normalisation, and with dots
-    kind: ValueType
+    label: str  # as a user types it: with dots, and without the `kernel` of a Normalized
+    kind: SpecParameter
     value: Any
-    is_size: bool  # the first of its kernel's leading sizes
+    is_size: bool  # whether it is its kernel's first positional parameter and a size, as n is
 
 
 def make_grid(
@@ -54,19 +56,19 @@ def make_grid(
     for entry in entries:
         name, _, rest = entry.partition("=")
         if not rest.strip():
-            raise InputError(f"--grid is {entry!r:.60}; expected values, as in n=2,3,4")
+            raise InputError(_GRID, f" is {entry!r:.60}; expected values, as in n=2,3,4")
         if name.strip() == "C":
             path, values = "C", [_cost(text) for text in split_items(rest)]
         else:
             found = _find(name.strip(), parameters)
             path, values = found.path, [found.kind.read([text]) for text in split_items(rest)]
         if path in axes or (path == "C" and C is not None):
-            raise InputError(f"{name} is given twice; list all its values in one --grid")
+            raise InputError(f"{name} is given twice; list all its values in one ", _GRID)
         axes[path] = values
     costs = axes.pop("C", costs)
     settings = list(itertools.islice(itertools.product(*axes.values()), MAX_SETTINGS + 1))
     if len(settings) > MAX_SETTINGS:
-        raise InputError(f"--grid gives more than {MAX_SETTINGS:,} kernels; list fewer values")
+        raise InputError(_GRID, f" gives more than {MAX_SETTINGS:,} kernels; list fewer values")
     return Grid([_with(kernel, dict(zip(axes, own, strict=True))) for own in settings], costs)
 
 
@@ -78,8 +80,7 @@ def _cost(text: str) -> float:
 
 
 def _with(kernel: Kernel, settings: dict[str, Any]) -> Kernel:
-    changed: Kernel = clone(kernel).set_params(**settings)
-    return changed
+    return clone(kernel).set_params(**settings)
 
 
 def _parameters(kernel: Kernel, path: str = "", label: str = "") -> Iterator[_Parameter]:
@@ -92,10 +93,8 @@ def _parameters(kernel: Kernel, path: str = "", label: str = "") -> Iterator[_Pa
             for name, term in kernel.kernels:
                 yield from _parameters(term, f"{path}{name}__", f"{label}{name}.")
         else:
-            kind = ValueType(parameter)
             leads = position == 0 and parameter.kind is not parameter.KEYWORD_ONLY
-            is_size = leads and kind.mentions("int") and not kind.mentions("Sequence")
-            yield _Parameter(path + key, label + key, kind, value, is_size)
+            yield _Parameter(path + key, label + key, parameter, value, leads and parameter.is_size)
 
 
 def _find(name: str, parameters: list[_Parameter]) -> _Parameter:
@@ -105,7 +104,7 @@ def _find(name: str, parameters: list[_Parameter]) -> _Parameter:
         return found[0]
     problem = "is in several kernels" if found else "is no parameter of the kernel"
     choices = [p.label for p in found] or ["C", *(p.label for p in parameters)]
-    raise InputError(f"--grid: {name!r:.40} {problem}; expected one of {', '.join(choices)}")
+    raise InputError(_GRID, f": {name!r:.40} {problem}; expected one of {', '.join(choices)}")
 
 
 def _median_width(kernel: Kernel, path: str, fit: Callable[[Kernel], None]) -> float:
@@ -130,7 +129,5 @@ def _neighbours(
             width = value or (fit and _median_width(kernel, parameter.path, fit))
             nearby = [float(f"{width * factor:.2g}") for factor in (0.5, 2)] if width else []
         for other in nearby:
-            try:
+            with suppress(*USER_ERRORS):  # beyond the parameter's range
                 yield _with(kernel, {parameter.path: other})
-            except ValueError:
-                continue  # beyond the parameter's range

@@ -19,10 +19,10 @@ from ..kernels.aligned_sum import AlignedSum
 from ..kernels.base import Kernel
 from ..kernels.factored import RationalKernel
 from ..kernels.registry import kernel_classes
-from ..runtime.errors import InputError
+from ..runtime.errors import USER_ERRORS, InputError, InputTypeError, Parameter
 from .codec import kernel_class, make_kernel
 from .machine_files import READING_OPTIONS, read_kernel_machine
-from .spec_syntax import ValueType, split_items, unquote
+from .spec_syntax import SpecParameter, split_items, unquote
 
 MAX_CHARACTERS = 100_000
 MAX_DEPTH = 20
@@ -32,26 +32,50 @@ _KEYED = re.compile(r"([A-Za-z_][\w-]*)\s*=\s*(.*)", re.DOTALL)
 
 def parse_specs(specs: Sequence[str]) -> Kernel:
     """The kernel of one SPEC, or the sum of several, each normalised first."""
-    kernels = [parse_spec(spec) for spec in specs]
+    kernels = [parse_kernel(spec) for spec in specs]
     if len(kernels) == 1:
         return kernels[0]
     return Sum(with_distinct_names([(_term_name(k), k.normalized()) for k in kernels]))
 
 
-def parse_spec(spec: str) -> Kernel:
-    """A faulty SPEC raises ValueError, and a file that cannot be opened OSError."""
+def parse_kernel(spec: str) -> Kernel:
+    """Make the kernel that a SPEC describes, as the `rk` command does for its kernel option.
+
+    Args:
+        spec: "name:key=value,...", with the parameter names of the kernel's class. A range is 1-3
+            and a list a,b,c. "@FILE" is a kernel saved as JSON. `rk kernels` lists the names, and
+            docs/cli.md gives the whole syntax.
+
+    Returns:
+        A new kernel.
+
+    Raises:
+        ValueError: The SPEC is faulty, or a file that it names is damaged.
+        TypeError: `spec` is not a string.
+        OSError: A file that it names cannot be opened.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> kernel = rk.parse_kernel("ngram:n=1-2,tokens=words")
+        >>> kernel.n, kernel.value("to be", "not to be")
+        ((1, 2), 3.0)
+    """
+    if not isinstance(spec, str):
+        raise InputTypeError(Parameter("spec"), f" must be text like 'ngram:n=3', got {spec!r:.60}")
     if len(spec) > MAX_CHARACTERS:
         raise InputError(f"a SPEC may have {MAX_CHARACTERS:,} characters, got {len(spec):,}")
     try:
         return _parse(spec, 0)
-    except (ValueError, TypeError) as error:
+    except USER_ERRORS as error:
+        # As plain text, or `rk` would spell a key such as alphabet= as its flag of that name.
         raise InputError(f"kernel {spec[:80]!r}: {error}") from None
 
 
 def with_learned_weights(kernel: Kernel) -> Kernel:
     """The same terms, weighed by their centred alignment with the training labels."""
     if not isinstance(kernel, Sum) or len(kernel.kernels) < 2:
-        raise InputError("--learn-weights needs several kernels; give --kernel more than once")
+        advice = "give ", Parameter("specs"), " more than once"
+        raise InputError(Parameter("learn_weights"), " needs several kernels; ", *advice)
     return AlignedSum(kernel.kernels)
 
 
@@ -68,13 +92,12 @@ def format_spec(kernel: Kernel) -> str:
     """The leading sizes and whatever differs from its default. A machine is shown as <Fst>."""
     items, last = [], []
     for key, parameter in spec_parameters(type(kernel)).items():
-        value, kind = getattr(kernel, key), ValueType(parameter)
-        text = kind.write(value)
+        text = parameter.write(value := getattr(kernel, key))
         if isinstance(value, Kernel):
             last.append(f"{key}={format_spec(value)}")
-        elif kind.is_list and kind.mentions("Kernel"):
+        elif parameter.is_list and parameter.takes_kernels:
             items.append(f"{key}=" + ",".join(f"({format_spec(k)})" for k in kernel._parts()))
-        elif text != kind.write(parameter.default) or (
+        elif text != parameter.write(parameter.default) or (
             parameter.kind is not parameter.KEYWORD_ONLY and value is not None
         ):
             items.append(f"{key}={text}")
@@ -85,21 +108,19 @@ def spec_name(kind: type[Kernel]) -> str:
     return FILE_KERNEL if kind is RationalKernel else kind._name
 
 
-def spec_parameters(kind: type[Kernel]) -> dict[str, inspect.Parameter]:
-    return dict(inspect.signature(kind).parameters)
+def spec_parameters(kind: type[Kernel]) -> dict[str, SpecParameter]:
+    return {key: SpecParameter(p, kind) for key, p in inspect.signature(kind).parameters.items()}
 
 
 def spec_classes() -> dict[str, type[Kernel]]:
     """By SPEC name, the kernels that need no Python function."""
-    named = {
+    return {
         spec_name(kind): kind
-        for kind in kernel_classes().values()
+        for kind in sorted(kernel_classes().values(), key=spec_name)
         if not any(
-            p.default is p.empty and ValueType(p).mentions("Callable")
-            for p in spec_parameters(kind).values()
+            p.takes_function and p.default is p.empty for p in spec_parameters(kind).values()
         )
     }
-    return dict(sorted(named.items()))
 
 
 def class_named(name: str) -> type[Kernel]:
@@ -109,8 +130,7 @@ def class_named(name: str) -> type[Kernel]:
 
 def machine_parameter(kind: type[Kernel]) -> str | None:
     """The parameter that a SPEC can fill by `path=` or `regex=`."""
-    types = map(ValueType, spec_parameters(kind).values())
-    return next((t.name for t in types if t.mentions("Fst") and not t.is_list), None)
+    return next((key for key, p in spec_parameters(kind).items() if p.takes_machine), None)
 
 
 def _parse(spec: str, depth: int) -> Kernel:
@@ -123,7 +143,7 @@ def _parse(spec: str, depth: int) -> Kernel:
         return _read_json(spec[1:])
     name, _, rest = spec.partition(":")
     kind = class_named(name)
-    types = {key: ValueType(parameter) for key, parameter in spec_parameters(kind).items()}
+    types = spec_parameters(kind)
     texts = _by_key(split_items(rest) if rest.strip() else [], types)
     machine_key = machine_parameter(kind)
     source = {
@@ -134,13 +154,13 @@ def _parse(spec: str, depth: int) -> Kernel:
     values = {key: _value(types.get(key), own, depth) for key, own in texts.items()}
     if machine_key and (source or machine_key not in values):
         if ("path" in source) + ("regex" in source) + (machine_key in values) != 1:
-            ways = [f"{machine_key}=TEXT"] * types[machine_key].mentions("str")
+            ways = [f"{machine_key}=TEXT"] * types[machine_key].is_text
             raise InputError(f"give one of {', '.join([*ways, 'path=FILE', 'regex=EXPRESSION'])}")
         values[machine_key] = _machine(source, values.get("alphabet"))
     return make_kernel(kind._name, values)
 
 
-def _by_key(items: list[str], types: dict[str, ValueType]) -> dict[str, list[str]]:
+def _by_key(items: list[str], types: dict[str, SpecParameter]) -> dict[str, list[str]]:
     """An item without a key adds to the list before it. `kernel=` takes all that follows it."""
     texts: dict[str, list[str]] = {}
     for position, item in enumerate(items):
@@ -153,19 +173,19 @@ def _by_key(items: list[str], types: dict[str, ValueType]) -> dict[str, list[str
         if key in texts:
             raise InputError(f"{key} is given twice")
         texts[key] = [text]
-        holds_kernel = key in types and types[key].mentions("Kernel") and not types[key].is_list
+        holds_kernel = key in types and types[key].takes_kernels and not types[key].is_list
         if holds_kernel and re.match(r"[\w-]+\s*:", text):
             texts[key] = [",".join([text, *items[position + 1 :]])]
             break
     return texts
 
 
-def _value(kind: ValueType | None, texts: list[str], depth: int) -> Any:
+def _value(kind: SpecParameter | None, texts: list[str], depth: int) -> Any:
     if kind is None:
         return None  # make_kernel refuses the key, and suggests the right one
-    if kind.mentions("Mapping") and len(texts) == 1 and texts[0].startswith("@"):
-        return Path(texts[0][1:]).read_text(encoding="utf-8-sig")  # such as a table of scores
-    if not kind.mentions("Kernel"):
+    if kind.takes_mapping and len(texts) == 1 and texts[0].startswith("@"):
+        return _read_text(texts[0][1:])  # such as a table of scores
+    if not kind.takes_kernels:
         return kind.read(texts)
     if not kind.is_list:
         return _parse(",".join(texts), depth + 1)
@@ -184,6 +204,13 @@ def _machine(source: dict[str, str], alphabet: Any) -> wfst.Fst:
         raise InputError(f"{spare[0]} applies only to a machine read with path=")
     letters = None if alphabet is None else resolve_alphabet(alphabet).letters
     return wfst.regex(source["regex"], alphabet=letters)
+
+
+def _read_text(path: str) -> str:
+    try:
+        return Path(path).read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from None
 
 
 def _read_json(path: str) -> Kernel:

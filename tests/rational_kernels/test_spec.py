@@ -12,11 +12,11 @@ from rational_kernels.kernels.products import Product
 from rational_kernels.storage.spec import (
     format_spec,
     format_specs,
-    parse_spec,
     parse_specs,
     spec_classes,
     spec_parameters,
 )
+from rational_kernels.storage.spec import parse_kernel as parse_spec
 
 TEXTS = ["abba", "abab", "aab", "ba"]
 MEANINGS = {

@@ -6,7 +6,7 @@ import rational_kernels as rk
 from rational_kernels.evaluation.held_out import HeldOut
 from rational_kernels.evaluation.outcome import model_scores
 from rational_kernels.evaluation.splits import make_folds
-from rational_kernels.storage.spec import parse_spec
+from rational_kernels.storage.spec import parse_kernel as parse_spec
 from tests.support.command_line import examples_of, gc_content, noisy_dna
 
 
