@@ -10,7 +10,7 @@ import numpy as np
 
 from ..datasets.dataset import Dataset
 from ..inputs.collection import Inputs
-from ..runtime.errors import InputError
+from ..runtime.errors import InputError, Message, Parameter
 
 MAX_SPARSE_CLASSES = 50  # that may average fewer than two rows each
 _NUMBER = re.compile(r"[-+]?\d*[.,]?\d+([eE][-+]?\d+)?")
@@ -37,20 +37,18 @@ class Examples:
     def check_classes(self) -> None:
         """Refuse labels that no classifier could learn from, with the likely cause."""
         classes = np.unique(self.y).tolist()
+        regression = Parameter("task", "regression")
         if len(classes) < 2:
             raise InputError(f"every label is {classes[0]!r:.40}; expected at least two classes")
         if len(classes) > max(MAX_SPARSE_CLASSES, len(self) / 2):
-            raise InputError(
-                f"{len(self):,} rows have {len(classes):,} different labels, such as "
-                f"{classes[0]!r:.40}; use --task regression for numbers, or check --label-column"
-            )
+            problem = f"{len(self):,} rows have {len(classes):,} different labels"
+            advice = "use ", regression, " for numbers, or check ", Parameter("label_column")
+            raise InputError(f"{problem}, such as {classes[0]!r:.40}; ", *advice)
         fractions = [label for label in classes if re.search(r"[.,]0*[1-9]", label)]
         if len(classes) > 2 and fractions and all(map(_NUMBER.fullmatch, classes)):
-            warnings.warn(
-                f"the labels are numbers such as {fractions[0]!r:.40}, and are taken as "
-                f"{len(classes):,} classes; to predict a quantity give --task regression",
-                stacklevel=2,
-            )
+            found = f"the labels are numbers such as {fractions[0]!r:.40}"
+            taken = f"{found}, and are taken as {len(classes):,} classes; to predict a quantity"
+            warnings.warn(Message(f"{taken} give ", regression), stacklevel=2)
 
     def __len__(self) -> int:
         return len(self.y)

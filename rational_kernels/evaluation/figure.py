@@ -11,7 +11,7 @@ from sklearn.base import clone
 
 from wfst.interface import atomic_path
 
-from ..runtime.errors import InputError
+from ..runtime.errors import InputError, Message, Parameter, import_extra
 from .protocols import Evaluation
 
 SUFFIXES = (".png", ".svg", ".pdf")
@@ -20,12 +20,10 @@ MAX_GRAM_ROWS = 400
 
 def check_figure_path(path: str | os.PathLike[str]) -> None:
     """Raise now what `save_figure` would raise only after the evaluation."""
+    plot = Parameter("plot")
     if Path(path).suffix.lower() not in SUFFIXES:
-        raise InputError(f"--plot is {os.fspath(path)!r}; end it with {', '.join(SUFFIXES)}")
-    try:
-        import matplotlib  # noqa: F401
-    except ImportError:
-        raise ImportError("--plot needs matplotlib: pip install matplotlib") from None
+        raise InputError(plot, f" is {os.fspath(path)!r}; end it with {', '.join(SUFFIXES)}")
+    import_extra("matplotlib", Message(plot, " needs matplotlib: pip install matplotlib"))
 
 
 def save_figure(evaluation: Evaluation, path: str | os.PathLike[str], **run: Any) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from svm.problems import predicted_codes
 
 from ..inputs.collection import Inputs
-from ..runtime.errors import InputError
+from ..runtime.errors import InputError, Parameter
 
 
 @dataclass(frozen=True)
@@ -58,11 +58,11 @@ def scores_by_class(scores: np.ndarray) -> np.ndarray:
 
 def positive_code(classes: np.ndarray, label: str | None) -> int | None:
     """Which of two classes is positive: the one named, or else the last. None for more classes."""
-    names = classes.tolist()
+    names, option = classes.tolist(), Parameter("positive_label")
     if label is None:
         return 1 if len(names) == 2 else None
     if len(names) != 2:
-        raise InputError(f"--positive-label needs two classes, got {len(names)}")
+        raise InputError(option, f" needs two classes, got {len(names)}")
     if label not in names:
-        raise InputError(f"--positive-label is {label!r}; expected {names[0]!r} or {names[1]!r}")
+        raise InputError(option, f" is {label!r}; expected {names[0]!r} or {names[1]!r}")
     return int(names.index(label))

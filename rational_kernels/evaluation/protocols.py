@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.base import clone
 
 from ..kernels.base import Kernel
-from ..runtime.errors import InputError
+from ..runtime.errors import InputError, Parameter
 from ..storage.spec import format_specs
 from .examples import Examples
 from .held_out import HeldOut
@@ -131,7 +131,8 @@ def _check_labels(classes: np.ndarray | None, test: Examples) -> None:
     if len(unseen) == len(test):
         raise InputError(
             f"no test label, such as {unseen[0]!r:.40}, is among the training labels "
-            f"{classes.tolist()!r:.100}; check --label-column"
+            f"{classes.tolist()!r:.100}; check ",
+            Parameter("label_column"),
         )
     if unseen:
         warnings.warn(

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..kernels.base import Kernel
-from ..runtime.errors import InputError
+from ..runtime.errors import InputError, Parameter
 from ..storage.spec import format_specs
 from .examples import Examples
 from .grid import Grid
@@ -85,7 +85,8 @@ def _metric(model: Any, examples: Examples, asked: str | None) -> str:
     if asked is None:
         return "balanced_accuracy" if getattr(model, "class_weight", None) else known[0]
     if asked not in known:
-        raise InputError(f"--metric is {asked!r:.40}; for this data it can be {', '.join(known)}")
+        expected = f"for this data it can be {', '.join(known)}"
+        raise InputError(Parameter("metric"), f" is {asked!r:.40}; {expected}")
     return asked
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import scipy.sparse
 
 from wfst import Fst, Mark
-from wfst.formats import native
+from wfst.formats.interface import dumps, loads
 from wfst.interface import SymbolTable
 
 from ..engine.features.space import FeatureSpace, FeatureTable
@@ -45,7 +45,7 @@ _FORMS: dict[str, tuple[type, Callable[[Any], dict[str, Any]], Callable[..., Any
     "tuple": (tuple, lambda v: {"items": list(v)}, lambda items: tuple(items)),
     "dict": (dict, lambda v: {"items": [*map(list, v.items())]}, lambda items: dict(items)),
     "mark": (Mark, lambda v: {"name": v.name}, Mark),
-    "fst": (Fst, lambda v: {"text": native.dumps(v)}, lambda text: native.loads(text)),
+    "fst": (Fst, lambda v: {"text": dumps(v)}, lambda text: loads(text)),
     "feature_space": (
         FeatureSpace,
         lambda v: {

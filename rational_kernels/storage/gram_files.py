@@ -20,7 +20,7 @@ from ..inputs.collection import Inputs
 from ..kernels.base import Kernel
 from ..learning.feature_map import fit_kernel
 from ..runtime import progress
-from ..runtime.errors import InputError
+from ..runtime.errors import InputError, Parameter
 from ..runtime.run import Run
 
 _SUFFIXES = {".npy": "npy", ".tsv": "tsv", ".libsvm": "libsvm", ".svm": "libsvm"}
@@ -30,10 +30,8 @@ _log = logging.getLogger("rational_kernels")
 def gram_format(path: str, format: str | None) -> str:
     suffix = ".tsv" if path == "-" else os.path.splitext(path)[1].lower()
     if format is None and suffix not in _SUFFIXES:
-        raise InputError(
-            f"cannot tell a format from {path!r}; end the name with {', '.join(_SUFFIXES)}, or "
-            "give --output-format"
-        )
+        advice = f"end the name with {', '.join(_SUFFIXES)}, or give ", Parameter("output_format")
+        raise InputError(f"cannot tell a format from {path!r}; ", *advice)
     return format or _SUFFIXES[suffix]
 
 

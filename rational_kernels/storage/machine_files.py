@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from wfst import Fst, Semiring
-from wfst.formats import files
-from wfst.formats.lattices import pick, read_lattices
+from wfst import Fst, Semiring, read_archive, read_lattices
+from wfst.formats.interface import describe, pick
 from wfst.interface import BUILT_IN
 
 from ..runtime.checks import check_choice
@@ -19,7 +18,7 @@ def read_machines(
 ) -> Iterator[tuple[str, Fst]]:
     """Each (key, machine) of any file. With `lattice` settings, any file is read as lattices."""
     if not lattice:
-        return files.read_archive(path, _semiring(semiring), **options)
+        return read_archive(path, _semiring(semiring), **options)
     settings = {"words": options.get("output_symbols") or options.get("symbols"), **lattice}
     entries = read_lattices(path, acceptor=options.get("acceptor"), **settings)
     return ((key, fst.to_semiring(_semiring(semiring) or fst.semiring)) for key, fst in entries)
@@ -30,11 +29,11 @@ def read_machine(path: str, key: str | None = None, **options: Any) -> Fst:
 
 
 def read_kernel_machine(path: str, acceptor: str | None = None, **options: str) -> Fst:
-    """Unlike a drawing, a kernel cannot afford to guess what AT&T text means by its weights."""
+    """The machine of a SPEC's path=. Weighted AT&T text must come with its semiring."""
     if acceptor is not None:
         check_choice("acceptor", acceptor.lower(), ("true", "false"))
     is_acceptor = None if acceptor is None else acceptor.lower() == "true"
-    if "semiring" not in options and files.describe(path, acceptor=is_acceptor).needs_semiring:
+    if "semiring" not in options and describe(path, acceptor=is_acceptor).needs_semiring:
         raise InputError(
             f"{path} is AT&T text with weights, where 0.5 may be a weight or a cost; add "
             "semiring=real, semiring=log or semiring=tropical"
