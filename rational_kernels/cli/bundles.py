@@ -79,6 +79,11 @@ class Bundle:
         return bundled
 
 
+def combined(*decorators: Callable[..., Any]) -> Callable[..., Any]:
+    """One decorator with the effect of these, written one above the other."""
+    return lambda function: functools.reduce(lambda f, add: add(f), decorators[::-1], function)
+
+
 def given(values: Values) -> Values:
     """Those that have a value, which leaves the library's defaults to apply to the rest."""
     return {name: value for name, value in values.items() if value is not None and value != ()}
@@ -111,3 +116,13 @@ class OutputFile(click.ParamType):
         if not os.path.isdir(os.path.dirname(path) or "."):
             self.fail(f"there is no folder {os.path.dirname(path)!r}", param, ctx)
         return path
+
+
+def output_options(formats: list[str], files: str = "") -> Callable[..., Any]:
+    """-o and --output-format, of which the first format is the default."""
+    where = f"{files}  [default: standard output]".lstrip()
+    how = f"[default: by the output's suffix, or {formats[0]}]"
+    return combined(
+        click.option("-o", "--output", type=OutputFile(), help=where),
+        click.option("--output-format", type=click.Choice(formats), help=how),
+    )

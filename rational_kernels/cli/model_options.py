@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .bundles import Bundle, Option, Values, given, refuse
+from .bundles import Bundle, Option, Values, combined, given, refuse
+from .data_options import division_options, label_options, lattice_options, layout_options
 
 if TYPE_CHECKING:
     from ..evaluation.examples import Examples
@@ -97,6 +98,17 @@ run_options = Bundle(
     ),
 )
 
+training_options = combined(
+    kernel_options,
+    svm_options,
+    tuning_options,
+    division_options,
+    label_options,
+    layout_options,
+    lattice_options,
+    run_options,
+)
+
 
 def parse_kernel(kernel: Values) -> Kernel | None:
     """Called before the data is read, so that a slip in a SPEC is reported at once."""
@@ -116,11 +128,13 @@ def settle_kernel(parsed: Kernel | None, kernel: Values, x: Inputs) -> Kernel:
     return with_learned_weights(parsed) if kernel["learn_weights"] else parsed
 
 
-def make_model(kernel: Kernel, examples: Examples, svm: Values, run: Values) -> Any:
+def make_model(parsed: Kernel | None, examples: Examples, options: Values, **more: Any) -> Any:
+    """The untrained model that the values of `training_options` describe."""
     from ..evaluation.outcome import positive_code
     from ..learning.estimators import SequenceClassifier, SequenceRegressor
 
-    settings = given(svm | run)
+    kernel = settle_kernel(parsed, options["kernel"], examples.x)
+    settings = given(options["svm"] | options["run"] | more)
     settings["normalize"] = not settings.pop("no_normalize")
     if (classes := examples.classes) is None:
         refuse(["class_weight", "positive_label", "probability"], "is not for --task regression")

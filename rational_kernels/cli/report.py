@@ -29,7 +29,12 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 def print_facts(facts: dict[str, Any], *, as_json: bool) -> None:
     """In text, a list of dicts becomes a table below the other facts."""
     if as_json:
-        click.echo(json.dumps(facts, ensure_ascii=False, allow_nan=False))
+        try:
+            text = json.dumps(facts, ensure_ascii=False, allow_nan=False)
+        except ValueError:
+            problem = "a result is not a finite number, so JSON cannot hold it"
+            raise click.UsageError(f"{problem}; scale the targets down, or omit --json") from None
+        click.echo(text)
         return
     tables = {k: v for k, v in facts.items() if v and isinstance(v, list) and type(v[0]) is dict}
     print_table([[_title(k), _text(k, v)] for k, v in facts.items() if k not in tables])

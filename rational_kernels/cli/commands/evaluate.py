@@ -2,38 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from ...datasets.dataset import Dataset
 from ..bundles import Bundle, Command, Option, OutputFile, Values, given, refuse
-from ..data_options import (
-    division_options,
-    label_options,
-    lattice_options,
-    lattice_settings,
-    layout_for,
-    layout_options,
-    read_labelled,
-    refuse_idle_lattice_options,
-)
-from ..model_options import (
-    kernel_options,
-    load_model,
-    make_model,
-    make_tuning,
-    parse_kernel,
-    run_options,
-    settle_kernel,
-    svm_options,
-    tuning_options,
-)
+from ..data_options import lattice_settings, layout_for, read_labelled, refuse_idle_lattice_options
+from ..model_options import load_model, make_model, make_tuning, parse_kernel, training_options
 from ..report import json_option, print_facts
 
 if TYPE_CHECKING:
-    from ...datasets.dataset import Dataset
     from ...evaluation.protocols import Evaluation
 
 test_options = Bundle(
@@ -53,14 +32,7 @@ test_options = Bundle(
 @json_option
 @click.option("--plot", type=OutputFile(), help="Draw the results, as .png, .svg or .pdf.")
 @test_options
-@division_options
-@kernel_options
-@svm_options
-@tuning_options
-@label_options
-@layout_options
-@lattice_options
-@run_options
+@training_options
 def evaluate(model_file: str | None, as_json: bool, plot: str | None, **options: Any) -> None:
     """Measure how well a kernel predicts the labels of DATA.
 
@@ -86,19 +58,15 @@ def _of_new(options: Values) -> Evaluation:
     training, test = _read_parts(options)
     refuse_idle_lattice_options(training, test)
     examples = Examples.of(training)
-    kernel = settle_kernel(parsed, options["kernel"], examples.x)
-    protocol: Callable[..., Evaluation] = (
-        partial(protocols.cross_validate, folds=options["testing"]["folds"], seed=tuning["seed"])
-        if test is None
-        else partial(protocols.evaluate_on_test, test=Examples.of(test))
-    )
-    model = make_model(kernel, examples, svm, options["run"])
-    return protocol(
-        model,
-        examples,
-        tuning=make_tuning(model, examples, tuning, svm),
-        positive_label=svm["positive_label"],
-    )
+    model = make_model(parsed, examples, options)
+    choices = {
+        "tuning": make_tuning(model, examples, tuning, svm),
+        "positive_label": svm["positive_label"],
+    }
+    if test is not None:
+        return protocols.evaluate_on_test(model, examples, Examples.of(test), **choices)
+    folds = options["testing"]["folds"]
+    return protocols.cross_validate(model, examples, folds=folds, seed=tuning["seed"], **choices)
 
 
 def _read_parts(options: Values) -> tuple[Dataset, Dataset | None]:
@@ -130,14 +98,9 @@ def _of_saved(path: str, options: Values) -> Evaluation:
     from ...evaluation.protocols import evaluate_trained
     from ...evaluation.splits import named_split
 
-    unused = {
-        *options["kernel"],
-        *options["svm"],
-        *options["tuning"],
-        *options["testing"],
-        "groups",
-    }
-    refuse(unused - {"positive_label"}, "cannot be combined with --model, which is tested on DATA")
+    unused = {name for bundle in ("kernel", "svm", "tuning", "testing") for name in options[bundle]}
+    reason = "cannot be combined with --model, which is tested on DATA"
+    refuse({*unused, "groups"} - {"positive_label"}, reason)
     model = load_model(path, options["run"])
     task = "classification" if hasattr(model, "classes_") else "regression"
     if options["labelling"]["task"] != task:

@@ -4,7 +4,7 @@ import itertools
 
 import click
 
-from ..bundles import Command, OutputFile, Values, refuse
+from ..bundles import Command, Values, output_options, refuse
 from ..data_options import lattice_options, layout_options, stream_for
 from ..model_options import load_model, run_options
 
@@ -12,16 +12,9 @@ from ..model_options import load_model, run_options
 @click.command(cls=Command)
 @click.argument("model_file", metavar="MODEL")
 @click.argument("data", nargs=-1)
-@click.option(
-    "-o",
-    "--output",
-    type=OutputFile(),
-    help="An .html, .txt, .tsv, .csv, .jsonl, .png, .svg or .pdf file.  [default: standard output]",
-)
-@click.option(
-    "--output-format",
-    type=click.Choice(["text", "html", "tsv", "csv", "jsonl"]),
-    help="[default: by the output's suffix, or text]",
+@output_options(
+    ["text", "html", "tsv", "csv", "jsonl"],
+    "An .html, .txt, .tsv, .csv, .jsonl, .png, .svg or .pdf file.",
 )
 @click.option("--label", help="The class to explain.  [default: the positive or predicted one]")
 @click.option("--id", "ids", metavar="ID", multiple=True, help="Only the record with this id.")

@@ -4,7 +4,7 @@ import itertools
 
 import click
 
-from ..bundles import Command, OutputFile, Values, refuse
+from ..bundles import Command, Values, output_options, refuse
 from ..data_options import lattice_options, layout_options, stream_for
 from ..model_options import load_model, run_options
 
@@ -12,12 +12,7 @@ from ..model_options import load_model, run_options
 @click.command(cls=Command)
 @click.argument("model_file", metavar="MODEL")
 @click.argument("data", nargs=-1, required=True)
-@click.option("-o", "--output", type=OutputFile(), help="[default: standard output]")
-@click.option(
-    "--output-format",
-    type=click.Choice(["tsv", "csv", "jsonl"]),
-    help="[default: by the output's suffix, or tsv]",
-)
+@output_options(["tsv", "csv", "jsonl"])
 @click.option("--top", type=click.IntRange(1), metavar="K", help="The K best labels of each row.")
 @click.option(
     "--reject-below",

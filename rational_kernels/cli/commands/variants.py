@@ -2,7 +2,8 @@
 
 import click
 
-from ..bundles import Command, OutputFile, Values
+from ...datasets.reader import read_dataset
+from ..bundles import Command, Values, output_options
 from ..data_options import layout_for, layout_options
 from ..model_options import load_model, run_options
 
@@ -11,12 +12,7 @@ from ..model_options import load_model, run_options
 @click.argument("model_file", metavar="MODEL")
 @click.argument("ref")
 @click.argument("alt")
-@click.option("-o", "--output", type=OutputFile(), help="[default: standard output]")
-@click.option(
-    "--output-format",
-    type=click.Choice(["tsv", "csv", "jsonl"]),
-    help="[default: by the output's suffix, or tsv]",
-)
+@output_options(["tsv", "csv", "jsonl"])
 @click.option("--label", help="The class to score.  [default: the positive one of two, or all]")
 @layout_options
 @run_options
@@ -36,7 +32,6 @@ def variants(
     Records are paired by id if both files have the same ids, and otherwise in order. A positive
     alt_minus_ref means that the variant favours the class in the label column.
     """
-    from ...datasets.reader import read_dataset
     from ...explanation.files import write_table
     from ...explanation.variants import VARIANT_COLUMNS, variant_rows
     from ..explaining import chosen_label
