@@ -11,7 +11,7 @@ import pytest
 from tests.support.needs import program
 from tests.support.promises import public_objects
 
-PACKAGES = ("wfst", "svm")
+PACKAGES = ("wfst", "svm", "rational_kernels")
 
 OUR_PACKAGES = ("wfst", "svm", "rational_kernels")
 NEEDS_DOT = re.compile(r"\.draw\(.*\.(svg|png|pdf)\b")

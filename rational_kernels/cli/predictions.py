@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from svm.calibration import probabilities
+from svm.interface import probabilities
 
 from ..evaluation.outcome import class_names, model_scores, positive_code, scores_by_class
 from ..inputs.collection import Inputs

@@ -119,7 +119,8 @@ class Run:
 
 def spans(offsets: np.ndarray, size: float) -> list[tuple[int, int]]:
     """Split items, given their cumulative sizes from zero, into spans of about `size`."""
-    marks = np.arange(size, offsets[-1], max(size, 1)) if size < offsets[-1] else []
+    size = min(size, offsets[-1])
+    marks = np.arange(size, offsets[-1], max(size, 1))
     cuts = np.unique([0, *np.searchsorted(offsets, marks), len(offsets) - 1]).tolist()
     return list(itertools.pairwise(cuts))
 
