@@ -1,14 +1,13 @@
 """The text of `rk kernels`, taken from the kernels' signatures and docstrings."""
 
 import inspect
-import textwrap
+import re
 
 from ..kernels.base import Kernel
 from ..kernels.factored import FactoredKernel
 from ..kernels.sequence import SequenceKernel
 from ..storage.spec import class_named, machine_parameter, spec_classes, spec_name, spec_parameters
 
-_SHARED = (("Every sequence kernel", SequenceKernel), ("Every T∘T⁻¹ kernel", FactoredKernel))
 _SYNTAX = """\
 A SPEC is name:key=value,... and the values above are the defaults. A range is 1-3 and a list a,b,c.
 kernel=SPEC comes last, kernels=(SPEC),(SPEC) needs its brackets, and @FILE is a kernel in JSON.
@@ -16,37 +15,23 @@ kernel=SPEC comes last, kernels=(SPEC),(SPEC) needs its brackets, and @FILE is a
 
 
 def catalogue_text() -> str:
-    entries = [
-        f"{_template(kind, shared=False)}\n{_indented(_paragraphs(kind)[0])}"
-        for kind in spec_classes().values()
-    ]
-    notes, listed = [], set[str]()
-    for who, base in _SHARED:
-        notes.append(
-            f"{who} also takes {', '.join(k for k in spec_parameters(base) if k not in listed)}."
-        )
-        listed |= set(spec_parameters(base))
-    return "\n".join([*entries, "", *notes, _SYNTAX])
+    lines = []
+    for kind in spec_classes().values():
+        lines += [_template(kind, shared=False), "    " + _description(kind).partition("\n")[0]]
+    common = spec_parameters(SequenceKernel)
+    factored = [key for key in spec_parameters(FactoredKernel) if key not in common]
+    lines += ["", f"Every sequence kernel also takes {', '.join(common)}."]
+    return "\n".join([*lines, f"Every T∘T⁻¹ kernel also takes {', '.join(factored)}.", _SYNTAX])
 
 
 def kernel_text(name: str) -> str:
     kind = class_named(name)
-    inherited = [
-        text for base in kind.__mro__[1:] if _has_parameters(base) for text in _paragraphs(base)[1:]
-    ]
-    return "\n\n".join([_template(kind, shared=True), *_paragraphs(kind), *inherited])
+    return f"{_template(kind, shared=True)}\n\n{_description(kind)}"
 
 
-def _has_parameters(kind: type) -> bool:
-    return issubclass(kind, Kernel) and bool(spec_parameters(kind))
-
-
-def _paragraphs(kind: type) -> list[str]:
-    return inspect.cleandoc(kind.__doc__ or "").split("\n\n")
-
-
-def _indented(text: str) -> str:
-    return textwrap.indent(textwrap.fill(text, 96), "    ")
+def _description(kind: type[Kernel]) -> str:
+    """The docstring, up to the sections that are of use only in Python."""
+    return re.split(r"\n\n(?:Attributes|Example):", inspect.cleandoc(kind.__doc__ or ""))[0]
 
 
 def _template(kind: type[Kernel], *, shared: bool) -> str:

@@ -23,12 +23,20 @@ from .factored import FactoredKernel
 
 _ROWS_PER_TASK = 256
 _LEAST_NORM = 1e-300  # a smaller K(x, x) has lost digits
-_SUSPECT = 1e-60  # in a part whose powers or products come to 0
+_SUSPECT = 1e-60  # a part's K(x, x) below this may underflow to 0 in a power or product
 
 
 def check_kernel(name: str, value: Any) -> None:
     if not isinstance(value, Kernel):
         raise InputTypeError(f"{name} must be a kernel, such as rk.NGram(3), got {value!r:.60}")
+
+
+def check_coefficient(name: str, value: Any) -> None:
+    if check_number(name, value) < 0:
+        raise InputError(
+            f"{name} must be at least 0, got {value}: a negative multiple would not be positive "
+            "definite"
+        )
 
 
 @dataclass(eq=False, repr=False)
@@ -76,10 +84,8 @@ def with_distinct_names(pairs: Sequence[tuple[str, Kernel]]) -> list[tuple[str, 
     named: dict[str, Kernel] = {}
     for name, kernel in pairs:
         candidates = (f"{name}{number if number > 1 else ''}" for number in itertools.count(1))
-        repeated = any(kernel is other for other in named.values())
-        named[next(c for c in candidates if c not in named)] = (
-            copy.deepcopy(kernel) if repeated else kernel
-        )
+        free = next(c for c in candidates if c not in (*named, "kernels", "weights"))
+        named[free] = copy.deepcopy(kernel) if any(kernel is k for k in named.values()) else kernel
     return list(named.items())
 
 
@@ -90,15 +96,13 @@ class Sum(Combination):
     _: KW_ONLY
     weights: Sequence[float] | None = None
 
-    _name = "sum"
-
     @staticmethod
     def _of(terms: Sequence[tuple[float, Kernel]]) -> Sum:
         """One flat sum, even where the terms are sums."""
         pairs: list[tuple[str, Kernel]] = []
         weights = []
         for factor, kernel in terms:
-            _check_weight(factor)
+            check_coefficient("a kernel's weight", factor)
             term = kernel if type(kernel) is Sum else Sum([(kernel._name, kernel)])
             pairs += term.kernels
             weights += [factor * weight for weight in term._weights]
@@ -109,16 +113,12 @@ class Sum(Combination):
         """T such that the sum is T ∘ T⁻¹. Each term first writes its name, to keep them apart."""
         branches, readings = [], set()
         for (name, kernel), weight in zip(self.kernels, self._weights, strict=True):
-            if not (
-                isinstance(kernel, Sum)
-                or (isinstance(kernel, FactoredKernel) and kernel._engine.formula.is_rational)
-            ):
+            is_raw = isinstance(kernel, FactoredKernel) and kernel._engine.formula.is_rational
+            if not (is_raw or isinstance(kernel, Sum)):
                 raise AttributeError(f"the term {name!r} is not a raw T∘T⁻¹, so the sum has no T")
             readings |= {leaf._engine.reading for _, leaf in kernel._leaves() or ()}
             tag = Fst.from_arcs([(0, 1, EPSILON, Mark(name), math.sqrt(weight))], finals=[1])
-            branches.append(
-                tag + (kernel.transducer if isinstance(kernel, Sum) else kernel._machine)
-            )
+            branches.append(tag + (kernel._machine if is_raw else kernel.transducer))
         if len(readings) > 1:
             raise AttributeError("the terms read their inputs differently, so the sum has no T")
         return remove_epsilon(union(*branches)).trim()
@@ -127,8 +127,12 @@ class Sum(Combination):
     def _weights(self) -> list[float]:
         return [1.0] * len(self.kernels) if self.weights is None else [*map(float, self.weights)]
 
+    @property
+    def _is_nds(self) -> bool:
+        return all(part._is_nds for part in self._parts())
+
     def _normalized_for_training(self) -> Kernel:
-        """Normalised terms already make every input count alike."""
+        """An unweighted sum of normalised kernels is not normalised again."""
         ready = all(isinstance(kernel, Normalized) for kernel in self._parts())
         return self if ready and type(self) is Sum and self.weights is None else self.normalized()
 
@@ -138,7 +142,7 @@ class Sum(Combination):
             if np.ndim(self.weights) != 1 or len(self.weights) != len(self.kernels):
                 raise InputError(f"expected {len(self.kernels)} weights, got {self.weights!r:.60}")
             for weight in self.weights:
-                _check_weight(weight)
+                check_coefficient("a kernel's weight", weight)
 
     def _gram(self, x: Inputs, y: Inputs | None, run: Run) -> np.ndarray:
         total = None
@@ -148,7 +152,7 @@ class Sum(Combination):
                 if weight != 1:
                     term *= weight
                 total = term if total is None else np.add(total, term, out=total)
-                del term  # before the next is made
+                del term  # free it before the next matrix is made
         return np.zeros((len(x), len(x if y is None else y))) if total is None else total
 
     def _diagonal(self, x: Inputs, run: Run) -> np.ndarray:
@@ -169,21 +173,11 @@ class Sum(Combination):
         return np.concatenate([math.sqrt(w) * k._leaf_scales(own, x) for k, w, own in terms])
 
 
-def _check_weight(weight: Any) -> None:
-    if check_number("a kernel's weight", weight) < 0:
-        raise InputError(
-            f"a kernel's weight must be at least 0, got {weight}: a negative multiple would not "
-            "be positive definite"
-        )
-
-
 @dataclass(eq=False, repr=False)
 class Normalized(Kernel):
     """K(x, y) / √(K(x, x) K(y, y)), and 0 where either of those is 0."""
 
     kernel: Kernel
-
-    _name = "normalized"
 
     def normalized(self) -> Kernel:
         return self

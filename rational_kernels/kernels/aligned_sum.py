@@ -1,7 +1,5 @@
 """A sum of kernels whose weights are learned from the labels."""
 
-from __future__ import annotations
-
 import math
 import warnings
 from collections.abc import Sequence
@@ -35,7 +33,6 @@ class AlignedSum(Sum):
 
     weights: Sequence[float] | None = field(default=None, init=False)
 
-    _name = "aligned_sum"
     _learned: ClassVar[tuple[str, ...]] = ("weights_",)
 
     @property

@@ -80,9 +80,8 @@ class LocalAlignment(DirectKernel):
 
     def _scores(self) -> list[tuple[str, str, float]]:
         alphabet, given = self._alphabet, scores_of(self.matrix)
-        scores = {(alphabet.fold(a), alphabet.fold(b)): s for (a, b), s in given.items()} | {
-            **given
-        }
+        scores = {(alphabet.fold(a), alphabet.fold(b)): s for (a, b), s in given.items()}
+        scores.update(given.items())  # a pair that is spelt exactly wins over a folded one
         pairs = list(itertools.product(alphabet.letters, repeat=2))
         if missing := [pair for pair in pairs if pair not in scores]:
             raise InputError(

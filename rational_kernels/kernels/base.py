@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from numbers import Real
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -21,8 +22,10 @@ if TYPE_CHECKING:
 
 
 class _ClassName:
+    """The default `_name`, on a class or an instance: WeightedDegree gives "weighted_degree"."""
+
     def __get__(self, kernel: Any, kind: type) -> str:
-        return "_".join(filter(None, kind.__name__.lower().split("_")))
+        return re.sub(r"_+|(?<=[a-z])(?=[A-Z])", "_", kind.__name__).strip("_").lower()
 
 
 class Kernel(BaseEstimator):
@@ -31,12 +34,11 @@ class Kernel(BaseEstimator):
     Kernels clone, pickle and expose their parameters as scikit-learn estimators do.
     """
 
-    # The library's own kernels are dataclasses that set `_name` and define `_gram` and `_diagonal`.
-
     _name: ClassVar[str] = _ClassName()  # type: ignore[assignment]  # in SPECs and in JSON
     _engine: Any = None  # the `Engine` of a kernel that is one transducer
-    _version: object = None  # renewed with any attribute, so that old results are not reused
+    _version: object = None  # replaced when any attribute is set, which voids cached results
     _learned: ClassVar[tuple[str, ...]] = ()  # the attributes that `_fit` sets, which are saved
+    _is_nds: Any = False  # negative definite symmetric by construction
     __array_ufunc__ = None  # so that a NumPy number times a kernel reaches __rmul__
 
     def __post_init__(self) -> None:
@@ -73,12 +75,11 @@ class Kernel(BaseEstimator):
         """
         run = Run.of(route, n_jobs, memory, client)
         gram = self._matrix(as_inputs(X), None if Y is None or Y is X else as_inputs(Y, "Y"))
-        if self._is_users:  # whose own `gram`, if it has one, is what called this
+        if self._is_users:  # an overriding `gram` may have called this one, so do not call it back
             gram = gram._replace(compute=self._gram_by_value)
         if out is not None:
             tiles.write_npy(gram, out, run)
-            mapped: np.ndarray = np.load(out, mmap_mode="r")
-            return mapped
+            return np.load(out, mmap_mode="r")
         what = "computing a {:,} × {:,} Gram matrix".format(*gram.shape)
         run.require(gram.nbytes, what, "write it to a file with ", Parameter("out", "gram.npy"))
         return tiles.in_memory(gram, run)
@@ -119,8 +120,7 @@ class Kernel(BaseEstimator):
         """A tree of plain values, with all that was learned, which `from_json` turns back."""
         from ..storage.codec import Codec
 
-        tree: dict[str, Any] = Codec().encode(self)
-        return tree
+        return Codec().encode(self)
 
     @staticmethod
     def from_json(tree: dict[str, Any]) -> Kernel:
@@ -157,7 +157,7 @@ class Kernel(BaseEstimator):
 
     @property
     def _has_norms(self) -> bool:
-        """False where K(x, x) may well be 0 beside other values, which normalising would erase."""
+        """Whether it can be normalised: not if K(x, x) may be 0 or less while K(x, y) is not 0."""
         return all(part._has_norms for part in self._parts())
 
     @property
@@ -213,7 +213,7 @@ class Kernel(BaseEstimator):
         """For a kernel with no parts: tokenise or convert its inputs."""
 
     def _is_below(self, x: Inputs, limit: float) -> np.ndarray:
-        """For a kernel with no parts: where K(x, x) is below `limit` yet not truly 0."""
+        """For a kernel with no parts: which inputs have a non-zero K(x, x) below `limit`."""
         return np.zeros(len(x), bool)
 
     def _fit(self, x: Inputs, y: Any, run: Run) -> None:
@@ -230,7 +230,7 @@ class Kernel(BaseEstimator):
         return checked(values, (len(x), len(y or x)), f"{type(self).__name__}.gram")
 
     def _diagonal(self, x: Inputs, run: Run) -> np.ndarray:
-        """May be shared, so the caller must not write to it."""
+        """K(x, x). The array may be cached, so the caller must not write to it."""
 
         def compute(z: Inputs) -> np.ndarray:
             if type(self).diagonal is Kernel.diagonal:
@@ -241,7 +241,7 @@ class Kernel(BaseEstimator):
 
     @property
     def _identity(self) -> tuple[Any, ...]:
-        """The same for as long as the kernel's values are."""
+        """A cache key that changes when an attribute of this kernel, or of a part, is set."""
         return tuple((type(part), part._version) for part in self._walk())
 
     @property
@@ -261,13 +261,13 @@ class Kernel(BaseEstimator):
             raise InputTypeError(f"{type(self).__name__} must define value(self, x, y)")
         return self.value(x, y)
 
-    # A kernel has explicit features when they are those of some T∘T⁻¹ kernels, its leaves, side by
-    # side, each scaled per input by a factor that depends only on the leaves' diagonals.
-
     def _leaves(self) -> list[tuple[str, FactoredKernel]] | None:
-        """The leaves with their names, or None if the kernel is not of that form."""
+        """The named T∘T⁻¹ kernels that supply this one's explicit features, or None if it has none.
+
+        Its features are those of its leaves side by side, each multiplied by `_leaf_scales`.
+        """
         return None
 
     def _leaf_scales(self, diagonals: np.ndarray, x: Inputs) -> np.ndarray:
         """From the leaves' K(x, x) to their factors; both have the shape (leaves, inputs)."""
-        raise NotImplementedError
+        return np.ones_like(diagonals)

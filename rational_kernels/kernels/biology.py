@@ -23,8 +23,6 @@ class Mismatch(CatalogueKernel):
     m: int = 1
     alphabet: str | tuple[str, ...] | None = field(default="dna", kw_only=True)
 
-    _name = "mismatch"
-
     def _build(self) -> Fst:
         k = check_int("k", self.k, 1, MAX_WINDOW)
         m = check_int("m", self.m, 0, k)
@@ -45,8 +43,6 @@ class GappyPair(CatalogueKernel):
 
     k: int = 1
     m: int = 2
-
-    _name = "gappy_pair"
 
     def _build(self) -> Fst:
         k, m = check_int("k", self.k, 1, MAX_WINDOW), check_int("m", self.m, 0)
@@ -85,8 +81,6 @@ class WeightedDegree(CatalogueKernel):
     """Stretches of 1 to `degree` letters at the same position; one of k weighs degree − k + 1."""
 
     degree: int = 3
-
-    _name = "weighted_degree"
 
     def _build(self) -> Fst:
         degree = check_int("degree", self.degree, 1)

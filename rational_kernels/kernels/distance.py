@@ -1,9 +1,7 @@
 """Distances in feature space, and the positive definite kernels that they give."""
 
-from __future__ import annotations
-
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +14,7 @@ from ..runtime.errors import InputError
 from ..runtime.run import Run
 from .algebra import check_kernel
 from .base import Kernel
-from .elementwise import Derived, Elementwise, check_no_overflow, is_nds, row_blocks
+from .elementwise import Derived, Elementwise, check_no_overflow, row_blocks
 from .sampling import fixed_sample
 from .vector import Linear
 
@@ -81,7 +79,6 @@ class Distance(Radial):
     _: KW_ONLY
     power: float = 1.0
 
-    _name = "distance"
     is_pds = _has_norms = False
 
     @property
@@ -108,8 +105,7 @@ class Gaussian(Radial):
     _: KW_ONLY
     kernel: Kernel | None = None
 
-    _name = "gaussian"
-    _learned: ClassVar[tuple[str, ...]] = ("sigma_",)
+    _learned = ("sigma_",)
     _has_norms = True
 
     @property
@@ -152,11 +148,9 @@ class Schoenberg(Derived):
     kernel: Kernel
     origin: Any
 
-    _name = "schoenberg"
-
     @property
     def is_pds(self) -> bool:
-        return is_nds(self.kernel)
+        return self.kernel._is_nds
 
     @property
     def _has_norms(self) -> bool:

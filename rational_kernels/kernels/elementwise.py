@@ -1,7 +1,5 @@
 """Kernels that apply a function to each value of another kernel."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
@@ -17,7 +15,7 @@ from ..inputs.vectors import vectors
 from ..runtime.checks import check_int, check_number
 from ..runtime.errors import InputError
 from ..runtime.run import Run
-from .algebra import Sum, check_kernel
+from .algebra import check_coefficient, check_kernel
 from .base import Kernel
 from .vector import Linear
 
@@ -36,21 +34,6 @@ def check_no_overflow(kernel: Kernel, values: np.ndarray) -> np.ndarray:
             "normalise the kernels that it is built from"
         )
     return values
-
-
-def is_nds(kernel: Kernel) -> bool:
-    """Whether the kernel is negative definite symmetric by construction."""
-    if isinstance(kernel, Sum):
-        return all(map(is_nds, kernel._parts()))
-    return getattr(kernel, "_is_nds", False)
-
-
-def _check_coefficient(name: str, value: Any) -> None:
-    if check_number(name, value) < 0:
-        raise InputError(
-            f"{name} must be at least 0, got {value}: with a negative coefficient the kernel "
-            "would not be positive definite"
-        )
 
 
 class Derived(Kernel):
@@ -100,8 +83,6 @@ class Polynomial(Elementwise):
     offset: float = 1.0
     kernel: Kernel | None = None
 
-    _name = "polynomial"
-
     def features(self, X: Any) -> np.ndarray:
         """Φ with ΦΦᵀ = K, for vectors of N numbers: a dense column for each of the
         C(N + degree, degree) monomials, in the order 1, x₁, x₂, x₁², x₁x₂, x₂², ..."""
@@ -139,8 +120,8 @@ class Polynomial(Elementwise):
                 "kernel need not be positive definite"
             )
         check_int("degree", self.degree, 1)
-        _check_coefficient("scale", self.scale)
-        _check_coefficient("offset", self.offset)
+        check_coefficient("scale", self.scale)
+        check_coefficient("offset", self.offset)
 
     def _apply(self, values: np.ndarray) -> np.ndarray:
         base = self.scale * values + self.offset
@@ -158,7 +139,6 @@ class Sigmoid(Elementwise):
     offset: float = 0.0
     kernel: Kernel | None = None
 
-    _name = "sigmoid"
     is_pds = False
 
     @property
@@ -187,15 +167,13 @@ class PowerSeries(Elementwise):
     _: KW_ONLY
     radius: float | None = None
 
-    _name = "power_series"
-
     def _validate(self) -> None:
         super()._validate()
         terms = np.asarray(self.coefficients, object)
         if terms.ndim != 1 or not len(terms):
             raise InputError(f"coefficients must list numbers, got {self.coefficients!r:.60}")
         for power, coefficient in enumerate(terms):
-            _check_coefficient(f"coefficients[{power}]", coefficient)
+            check_coefficient(f"coefficients[{power}]", coefficient)
         if self.radius is not None:
             check_number("radius", self.radius, above=0)
 
@@ -220,17 +198,16 @@ class Exp(Elementwise):
     _: KW_ONLY
     scale: float = 1.0
 
-    _name = "exp"
     _has_norms = True
 
     @property
     def is_pds(self) -> bool:
-        return self.kernel.is_pds if self.scale >= 0 else is_nds(self.kernel)
+        return self.kernel.is_pds if self.scale >= 0 else self.kernel._is_nds
 
     def _validate(self) -> None:
         check_kernel("kernel", self.kernel)
         scale = check_number("scale", self.scale)
-        if scale and not self.is_pds and (self.kernel.is_pds or is_nds(self.kernel)):
+        if scale and not self.is_pds and (self.kernel.is_pds or self.kernel._is_nds):
             sign = "positive" if scale < 0 else "negative"
             raise InputError(
                 f"scale must be {sign} for a {sign} definite kernel, got {self.scale}: the "

@@ -62,9 +62,6 @@ class FactoredKernel(SequenceKernel):
     def _leaves(self) -> list[tuple[str, FactoredKernel]]:
         return [("", self)]
 
-    def _leaf_scales(self, diagonals: np.ndarray, x: Inputs) -> np.ndarray:
-        return np.ones_like(diagonals)
-
 
 @dataclass(eq=False, repr=False)
 class RationalKernel(FactoredKernel):
@@ -73,9 +70,6 @@ class RationalKernel(FactoredKernel):
     transducer: Fst
 
     _name = "rational"
-
-    def _build(self) -> Fst:
-        return self.transducer
 
 
 class CatalogueKernel(FactoredKernel):

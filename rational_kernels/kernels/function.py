@@ -1,7 +1,5 @@
 """A kernel given as a Python function."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any

@@ -33,8 +33,6 @@ class NGram(CatalogueKernel):
 
     n: int | tuple[int, int] = 3
 
-    _name = "ngram"
-
     def _build(self) -> Fst:
         shortest, longest = check_lengths("n", self.n)
         copies = [

@@ -43,8 +43,6 @@ class Motifs(CatalogueKernel):
 
     patterns: Sequence[str | Fst]
 
-    _name = "motifs"
-
     def _build(self) -> Fst:
         if not isinstance(self.patterns, list | tuple) or not self.patterns:
             raise InputError(f"patterns must be a non-empty list, got {self.patterns!r:.60}")
@@ -71,14 +69,9 @@ class Motifs(CatalogueKernel):
             return "".join(str(alphabet.fold(base)) for base in iupac(folded).symbols)
 
         def expand(match: re.Match[str]) -> str:
+            """Escapes stay as they are; a letter or a [class] becomes a class of plain letters."""
             letters = re.sub(r"[A-Za-z]", lambda letter: spell(letter[0]), match[0])
-            return (
-                match[0]
-                if match[0][0] == "\\"
-                else letters
-                if match[0][0] == "["
-                else f"[{letters}]"
-            )
+            return {"\\": match[0], "[": letters}.get(match[0][0], f"[{letters}]")
 
         return regex(re.sub(r"\\.|\[[^]]*\]|[A-Za-z]", expand, pattern), alphabet=alphabet.letters)
 
@@ -93,8 +86,7 @@ def _as_read(kernel: CatalogueKernel, pattern: Any, name: str) -> Fst:
         pattern = pattern.map_labels(alphabet.fold)
         if strays := [s for s in pattern.symbols if s not in alphabet.letters]:
             raise InputError(f"{name} holds {strays[0]!r}, outside the {alphabet.name} alphabet")
-    acceptor: Fst = pattern.to_semiring(REAL).trim()
-    return acceptor
+    return pattern.to_semiring(REAL).trim()
 
 
 def _occurrences(acceptor: Fst, tag: Mark | None) -> list[tuple[Any, ...]]:

@@ -17,8 +17,6 @@ from .elementwise import check_no_overflow
 class Product(Combination):
     """K₁(x, y) × K₂(x, y) × ... This is what `*` builds from two kernels."""
 
-    _name = "product"
-
     @staticmethod
     def _of(*factors: Kernel) -> Product:
         """One flat product, even where the factors are products."""
@@ -51,8 +49,6 @@ class Product(Combination):
 @dataclass(eq=False, repr=False)
 class TensorProduct(Product):
     """K₁(x₁, y₁) × K₂(x₂, y₂) × ... on tuples, or on the rows of a table with a column each."""
-
-    _name = "tensor_product"
 
     def _inputs_of(self, part: int, x: Inputs) -> Inputs:
         return x.columns([name for name, _ in self.kernels])[part]

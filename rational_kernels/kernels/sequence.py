@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from wfst import REAL, Fst
+from wfst import ANY, REAL, SAME, Fst
 from wfst.interface import Batch
 
 from ..engine.engine import Engine
@@ -19,7 +19,6 @@ from ..runtime.checks import check_choice, check_flag
 from ..runtime.errors import InputError, InputTypeError
 from ..runtime.run import Run
 from .base import Kernel
-from .restriction import restrict_to_letters
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -38,26 +37,43 @@ class SequenceKernel(Kernel):
     alphabet: str | tuple[str, ...] | None = None
     both_strands: bool = False
 
+    _writes_features = True  # if not, what the transducer writes is the second input
+
     def choose_route(self, X: Any, Y: Any = None) -> str:
         """The route that `gram(X, Y)` takes when left to itself."""
         return self._engine.route(as_inputs(X), None if Y is None else as_inputs(Y, "Y"))
 
     def __setattr__(self, name: str, value: Any) -> None:
-        # What was built or learned from the old parameters goes with them.
+        # A new parameter voids what was built or learned; a new fitted value voids the engine.
         for derived in ("_engine", *(() if name.endswith("_") else ("_machine", *self._learned))):
             self.__dict__.pop(derived, None)
         super().__setattr__(name, value)
 
     def _build(self) -> Fst:
-        """Check the kernel's own parameters and make its transducer."""
-        raise NotImplementedError
+        """Check the kernel's own parameters and make its transducer, unless it was given one."""
+        return vars(self)["transducer"]
 
     def _formula(self) -> Formula:
         """What the engine is to compute with `_machine`."""
         raise NotImplementedError
 
     def _restrict(self, machine: Fst, letters: tuple[str, ...]) -> Fst:
-        return restrict_to_letters(machine, letters)
+        """Spell out the wildcard arcs, so that a symbol outside `letters` never matches.
+
+        Arcs that skip a symbol still skip any. So do those that write ANY into the second input.
+        """
+        original = [tuple(arc) for arc in machine.arcs()]
+        arcs: list[tuple[Any, ...]] = []
+        for source, target, read, written, weight in original:
+            pairs = [(read, written)]
+            if written is SAME:
+                pairs = [(letter, letter) for letter in letters]
+            elif written is ANY and self._writes_features:
+                pairs = [(a, b) for a in (letters if read is ANY else [read]) for b in letters]
+            arcs += [(source, target, a, b, weight) for a, b in pairs]
+        if arcs == original:
+            return machine
+        return Fst.from_arcs(arcs, start=machine.start, finals=machine.finals)
 
     def _validate(self) -> None:
         check_choice("tokens", self.tokens, TOKENISATIONS)

@@ -21,8 +21,6 @@ class Subsequence(CatalogueKernel):
     _: KW_ONLY
     decay: float = 0.5
 
-    _name = "subsequence"
-
     def _build(self) -> Fst:
         shortest, longest = check_lengths("n", self.n)
         decay = check_number("decay", self.decay, above=0)

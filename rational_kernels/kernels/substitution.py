@@ -1,4 +1,7 @@
-"""Substitution matrices: the score for aligning one letter with another."""
+"""Substitution matrices: the score for aligning one letter with another.
+
+BLOSUM62 is that of Henikoff and Henikoff (1992), in half bits.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,7 +9,6 @@ from typing import Any
 from ..runtime.checks import check_number
 from ..runtime.errors import InputError
 
-# Henikoff and Henikoff (1992), in half bits.
 BLOSUM62 = """
    A  R  N  D  C  Q  E  G  H  I  L  K  M  F  P  S  T  W  Y  V
 A  4
@@ -40,12 +42,9 @@ def is_blosum62(matrix: Any) -> bool:
 
 def scores_of(matrix: Any) -> Scores:
     """From a name, the text of a table or a mapping of pairs. One order stands for both."""
-    given: Mapping[Any, Any] = {}
-    if isinstance(matrix, Mapping):
-        given = matrix
-    elif isinstance(matrix, str):
-        given = _parse(BLOSUM62 if is_blosum62(matrix) else matrix)
-    if not given:
+    table = BLOSUM62 if is_blosum62(matrix) else matrix
+    given = _parse(table) if isinstance(table, str) else table
+    if not (isinstance(given, Mapping) and given):
         raise InputError(
             "matrix must be 'blosum62', a dict such as {('A', 'C'): -1, ...} or the text of a "
             f"table in NCBI's layout, got {matrix!r:.40}"

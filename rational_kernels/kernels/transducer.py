@@ -6,7 +6,6 @@ from wfst import Fst
 
 from ..engine.job import Formula
 from ..runtime.checks import check_flag
-from .restriction import restrict_to_letters
 from .sequence import SequenceKernel
 
 
@@ -19,13 +18,11 @@ class DirectKernel(SequenceKernel):
 
     log: bool = False
 
+    _writes_features = False
+
     def _validate(self) -> None:
         check_flag("log", self.log)
         super()._validate()
-
-    def _restrict(self, machine: Fst, letters: tuple[str, ...]) -> Fst:
-        """Both sides of U are inputs, so ANY stays any symbol on either; only SAME is narrowed."""
-        return restrict_to_letters(machine, letters, only_copies=True)
 
     def _formula(self) -> Formula:
         return Formula(self._machine, squared=False, log=self.log)
@@ -38,6 +35,3 @@ class TransducerKernel(DirectKernel):
     transducer: Fst
 
     _name = "transducer"
-
-    def _build(self) -> Fst:
-        return self.transducer

@@ -1,7 +1,5 @@
 """The inner product of numeric inputs."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,7 +19,6 @@ _ROWS_PER_TASK = 512
 class Linear(Kernel):
     """x·y, on numbers, rows of an array or a sparse matrix, or images."""
 
-    _name = "linear"
     is_pds = True
 
     def _encode(self, x: Inputs) -> None:

@@ -25,10 +25,8 @@ def default_kernel(x: Inputs) -> Kernel:
     if not isinstance(items, list) or _is_vector(items[0]):
         return Gaussian()
     if any(isinstance(item, Fst) for item in items):
-        counts, presence = (
-            NGram((1, 2), tokens="whitespace", rescale=r) for r in ("sqrt", "presence")
-        )
-        return _sum(counts=counts, presence=presence)
+        counts = NGram((1, 2), tokens="whitespace", rescale="sqrt")
+        return _sum(counts=counts, presence=NGram((1, 2), tokens="whitespace", rescale="presence"))
     words = GappyNGram((1, 2), decay=0.8, max_gap=4, tokens="words", **_WEIGHTED)
     if not all(isinstance(item, str) for item in items):
         return words
@@ -50,14 +48,10 @@ def _biological(sample: list[str], count: int) -> Kernel | None:
     if _are_variants(sample):
         return Gaussian(kernel=WeightedDegree(1, alphabet=alphabet))
     # Gapped k-mers have too many features for the linear solver, which large sets need.
+    fits = count <= _LARGEST_GRAM
     if alphabet == "dna":
-        small = GappedKmer(10, 6, both_strands=True)
-        return small if count <= _LARGEST_GRAM else NGram((6, 8), both_strands=True)
-    return (
-        GappedKmer(6, 3, alphabet=alphabet)
-        if count <= _LARGEST_GRAM
-        else NGram(3, alphabet=alphabet)
-    )
+        return GappedKmer(10, 6, both_strands=True) if fits else NGram((6, 8), both_strands=True)
+    return GappedKmer(6, 3, alphabet=alphabet) if fits else NGram(3, alphabet=alphabet)
 
 
 def _are_variants(sample: list[str]) -> bool:

@@ -1,7 +1,5 @@
 """What a Gram matrix says about its kernel: definiteness, and the capacity of its functions."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import Any
 

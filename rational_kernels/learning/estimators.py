@@ -1,7 +1,5 @@
 """Support vector machines on strings, token lists and lattices, as scikit-learn estimators."""
 
-from __future__ import annotations
-
 import functools
 import os
 from dataclasses import KW_ONLY, dataclass
@@ -94,9 +92,8 @@ class SequenceEstimator(HasClient, BaseEstimator):
         return x, len(x)
 
     def _train(self, x: Inputs, task: Task) -> Solution:
-        kernel = fitted_kernel(
-            self, default_kernel(x) if self.kernel is None else self.kernel, x, task
-        )
+        kernel = default_kernel(x) if self.kernel is None else self.kernel
+        kernel = fitted_kernel(self, kernel, x, task)
         training = Training(self, kernel, x, task)
         solver, options = training.plan.solver, self._solver_options()
         # The design is freed before the model's weights are made.
@@ -114,9 +111,7 @@ class SequenceEstimator(HasClient, BaseEstimator):
 
     def _raw_scores(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        scores: np.ndarray = predict_scores(
-            self._predictor, self.kernel_, as_inputs(X), self._run()
-        )
+        scores = predict_scores(self._predictor, self.kernel_, as_inputs(X), self._run())
         return scores + self.intercept_
 
 

@@ -1,7 +1,5 @@
 """The explicit features of a whole kernel: those of its leaves, side by side and scaled."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,7 +15,6 @@ from ..engine.features.space import FeatureSpace, FeatureTable
 from ..inputs.collection import Inputs
 from ..inputs.preprocessing import check_comparable
 from ..kernels.base import Kernel
-from ..kernels.factored import FactoredKernel
 from ..runtime.errors import InputError
 from ..runtime.run import Run
 
@@ -34,7 +31,7 @@ class FeatureMap:
             )
         self.kernel = kernel
         self.leaf_names = [name for name, _ in named]
-        self.leaves: list[FactoredKernel] = [leaf for _, leaf in named]
+        self.leaves = [leaf for _, leaf in named]
         self.engines = [leaf._engine for leaf in self.leaves]
 
     def kinds(self, x: Inputs) -> list[list[str]]:

@@ -1,7 +1,5 @@
 """scikit-learn transformers from inputs to Gram rows or dense features, and between Gram rows."""
 
-from __future__ import annotations
-
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 

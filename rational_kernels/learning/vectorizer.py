@@ -1,5 +1,6 @@
 """A kernel's features as a scikit-learn transformer."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -16,6 +17,7 @@ from ..runtime.run import DEFAULT_MEMORY, Run
 from .feature_map import FeatureMap
 
 
+@dataclass(eq=False, repr=False)
 class SequenceVectorizer(HasClient, TransformerMixin, BaseEstimator):
     """The sparse matrix Φ with ΦΦᵀ = K, over the features seen in `fit`, in sorted order.
 
@@ -24,15 +26,11 @@ class SequenceVectorizer(HasClient, TransformerMixin, BaseEstimator):
     the features are extracted on its cluster.
     """
 
-    def __init__(
-        self,
-        kernel: Kernel,
-        *,
-        n_jobs: int | None = 1,
-        memory: int | str = DEFAULT_MEMORY,
-        client: Any = None,
-    ) -> None:
-        self.kernel, self.n_jobs, self.memory, self.client = kernel, n_jobs, memory, client
+    kernel: Kernel
+    _: KW_ONLY
+    n_jobs: int | None = 1
+    memory: int | str = DEFAULT_MEMORY
+    client: Any = None
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self.fit_transform(X, y)
