@@ -25,6 +25,10 @@ class PreparedInputs(Protocol):
     It has a length, can be iterated over, and can be indexed by a number, a slice or an array of
     numbers. Any method that takes inputs takes it or its subsets in their place.
 
+    Args:
+        *args: Unused. This is a protocol, for type hints, and cannot be instantiated.
+        **kwargs: Unused.
+
     Example:
         >>> import rational_kernels as rk
         >>> inputs = rk.NGram(2).prepare(["abab", "baba", "aabb"])

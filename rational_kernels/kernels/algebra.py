@@ -41,11 +41,21 @@ def check_coefficient(name: str, value: Any) -> None:
 
 @dataclass(eq=False, repr=False)
 class Combination(Kernel):
-    """Several named kernels, whose parameters are reached as `name__parameter`."""
+    """Several named kernels, whose parameters are reached as `name__parameter`.
+
+    Args:
+        kernels: A non-empty list of (name, kernel). Names are distinct and hold no "__". A part's
+            parameters are reached as `name__parameter`.
+    """
 
     kernels: Sequence[tuple[str, Kernel]]
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The parameters by name.
+
+        Args:
+            deep: Include each part as `name`, and its parameters as `name__parameter`.
+        """
         params: dict[str, Any] = super().get_params(deep=False)
         for name, kernel in self.kernels if deep else ():
             params[name] = kernel
@@ -79,8 +89,10 @@ class Combination(Kernel):
 
 
 def with_distinct_names(pairs: Sequence[tuple[str, Kernel]]) -> list[tuple[str, Kernel]]:
-    """Repeats of a name become name2, name3 and so on. A repeated kernel is copied, so that
-    setting one term's parameter cannot reach another."""
+    """A name that is taken, by another term or by a parameter of Sum, gains a number from 2 up.
+
+    A repeated kernel is copied, so that setting one term's parameter cannot reach another.
+    """
     named: dict[str, Kernel] = {}
     for name, kernel in pairs:
         candidates = (f"{name}{number if number > 1 else ''}" for number in itertools.count(1))
@@ -91,7 +103,18 @@ def with_distinct_names(pairs: Sequence[tuple[str, Kernel]]) -> list[tuple[str, 
 
 @dataclass(eq=False, repr=False)
 class Sum(Combination):
-    """Σ weight × kernel, with non-negative weights. This is what `+` and `2 * k` build."""
+    """Σ weight × kernel, with non-negative weights. This is what `+` and `2 * k` build.
+
+    Args:
+        (inherited Args)
+        weights: A number of at least 0 for each kernel. None weighs them all by 1.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> kernel = rk.Sum([("letters", rk.NGram(1)), ("pairs", rk.NGram(2))], weights=[1, 10])
+        >>> kernel.value("ab", "abc"), kernel.get_params()["pairs__n"]
+        (12.0, 2)
+    """
 
     _: KW_ONLY
     weights: Sequence[float] | None = None
@@ -103,9 +126,9 @@ class Sum(Combination):
         weights = []
         for factor, kernel in terms:
             check_coefficient("a kernel's weight", factor)
-            term = kernel if type(kernel) is Sum else Sum([(kernel._name, kernel)])
-            pairs += term.kernels
-            weights += [factor * weight for weight in term._weights]
+            is_sum = type(kernel) is Sum
+            pairs += kernel.kernels if is_sum else [(kernel._name, kernel)]
+            weights += [factor * weight for weight in (kernel._weights if is_sum else [1.0])]
         return Sum(with_distinct_names(pairs), weights=None if set(weights) == {1} else weights)
 
     @property
@@ -175,7 +198,16 @@ class Sum(Combination):
 
 @dataclass(eq=False, repr=False)
 class Normalized(Kernel):
-    """K(x, y) / √(K(x, x) K(y, y)), and 0 where either of those is 0."""
+    """K(x, y) / √(K(x, x) K(y, y)), and 0 where either of those is 0.
+
+    Args:
+        kernel: K. Its K(x, x) must not be negative, and a distance is refused.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> round(rk.Normalized(rk.NGram(1)).value("ab", "ac"), 6)
+        0.5
+    """
 
     kernel: Kernel
 

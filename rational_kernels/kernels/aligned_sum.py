@@ -27,8 +27,20 @@ _MOST_VALUES = 50_000_000  # of all the terms' Gram matrices together
 class AlignedSum(Sum):
     """The sum, with non-negative weights, that has the best centred alignment with the labels.
 
-    `fit(X, y)` sets `weights_`, which add up to 1, from a fixed sample of up to 2,000 inputs.
-    Floats in y are quantities; text, integers and booleans are classes.
+    It has no values until `fit(X, y)`, which uses a fixed sample of up to 2,000 inputs. Floats in
+    y are quantities; text, integers and booleans are classes.
+
+    Args:
+        kernels: A non-empty list of (name, kernel), as for `Sum`.
+
+    Attributes:
+        weights_: The weight of each kernel. They add up to 1.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> kernel = rk.AlignedSum([("letters", rk.NGram(1)), ("pairs", rk.NGram(2))])
+        >>> kernel.fit(["ab", "ab", "ba", "ba"], [0, 0, 1, 1]).weights_.tolist()
+        [0.0, 1.0]
     """
 
     weights: Sequence[float] | None = field(default=None, init=False)

@@ -21,10 +21,22 @@ _LARGEST_EXPONENT = 700  # for exp() in float64
 class LocalAlignment(DirectKernel):
     """The logarithm of 1 + Σ exp(beta · score) over all local alignments, with affine gaps.
 
-    matrix: "blosum62", a dict from pairs of letters to scores, or the text of a table in NCBI's
-        layout. Unless an alphabet is given, its letters are the alphabet.
-    gap_open, gap_extend: a gap of n letters costs gap_open + (n - 1) · gap_extend.
-    beta: the larger it is, the nearer the value is to beta times the Smith-Waterman score.
+    It is not known to be positive definite; see `check_pds` and `GramRepair`.
+
+    Args:
+        matrix: The substitution scores: "blosum62", a dict from pairs of letters to scores, or the
+            text of a table in NCBI's layout. Unless an alphabet is given, its letters are the
+            alphabet.
+        gap_open: The cost of a gap's first letter, in the units of the scores. At least 0.
+        gap_extend: The cost of each further letter. At least 0.
+        beta: Above 0, and at most 700 divided by the size of any score or cost. The larger it is,
+            the nearer the value is to beta times the Smith-Waterman score.
+        (inherited Args)
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> round(rk.LocalAlignment().value("W", "W"), 3)  # ln(1 + exp(0.5 × 11))
+        5.504
     """
 
     matrix: str | Mapping[tuple[str, str], float] = "blosum62"
@@ -37,6 +49,7 @@ class LocalAlignment(DirectKernel):
 
     @property
     def transducer(self) -> Fst:
+        """The transducer U with one path for each local alignment, the empty one included."""
         return self._machine
 
     @property

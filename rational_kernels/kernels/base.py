@@ -16,6 +16,7 @@ from ..inputs.collection import Inputs, PreparedInputs, as_inputs
 from ..runtime.errors import InputError, InputTypeError, Parameter
 from ..runtime.run import DEFAULT_MEMORY, Run
 from .by_value import checked, one_value, pair_by_pair
+from .docstrings import InheritsDocs
 
 if TYPE_CHECKING:
     from .factored import FactoredKernel
@@ -28,10 +29,32 @@ class _ClassName:
         return re.sub(r"_+|(?<=[a-z])(?=[A-Z])", "_", kind.__name__).strip("_").lower()
 
 
-class Kernel(BaseEstimator):
+class Kernel(InheritsDocs, BaseEstimator):
     """A function K(x, y), evaluated on pairs of inputs or on whole collections.
 
-    Kernels clone, pickle and expose their parameters as scikit-learn estimators do.
+    Kernels combine by `+`, `*`, `**` and `sum`. They clone, pickle and expose their parameters as
+    scikit-learn estimators do.
+
+    To write your own, subclass this and define `value(self, x, y)`, which returns a finite real
+    number. Store each argument of `__init__` unchanged under its own name. The algebra, the
+    estimators, cloning and pickling then work. Saving does not, since a saved file holds no code.
+    A subclass may also define:
+
+    - `gram(self, X, Y=None)` and `diagonal(self, X)`, for speed. They must agree with `value`.
+    - `fit(self, X, y=None)`, to learn from the training inputs. Estimators call it on a clone.
+    - `is_pds = True`, if it is positive definite symmetric. Your word is taken, and only half of a
+      square matrix is computed.
+
+    A subclass of a built-in kernel cannot override these four methods.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> class Shared(rk.Kernel):
+        ...     is_pds = True
+        ...     def value(self, x, y):
+        ...         return len(set(x) & set(y))
+        >>> (Shared() + rk.NGram(2)).gram(["abc", "bcd"]).tolist()
+        [[5.0, 3.0], [3.0, 5.0]]
     """
 
     _name: ClassVar[str] = _ClassName()  # type: ignore[assignment]  # in SPECs and in JSON
@@ -40,6 +63,16 @@ class Kernel(BaseEstimator):
     _learned: ClassVar[tuple[str, ...]] = ()  # the attributes that `_fit` sets, which are saved
     _is_nds: Any = False  # negative definite symmetric by construction
     __array_ufunc__ = None  # so that a NumPy number times a kernel reaches __rmul__
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        """The built-in kernels never call these methods, so an override would be ignored."""
+        super().__init_subclass__(**options)
+        for name in ("value", "gram", "diagonal", "fit") if cls._gram is not Kernel._gram else ():
+            if getattr(cls, name) is not getattr(Kernel, name):
+                raise InputTypeError(
+                    f"{cls.__name__} overrides {name} of a built-in kernel, which sums and "
+                    "estimators would ignore; subclass rk.Kernel and call the built-in one from it"
+                )
 
     def __post_init__(self) -> None:
         self._validate()
@@ -54,7 +87,14 @@ class Kernel(BaseEstimator):
         return bool(self._parts()) and all(part.is_pds for part in self._parts())
 
     def value(self, x: Any, y: Any, *, route: str = "auto") -> float:
-        """K(x, y) for two inputs."""
+        """K(x, y) for two inputs.
+
+        Args:
+            x: One input. For a sequence kernel, a string, a list of tokens or an acceptor.
+            y: Another.
+            route: How to compute: "features", "pairwise", "reference", or "auto" for the one that
+                is expected to be quickest. The values agree up to rounding.
+        """
         return float(self.gram([x], [y], route=route)[0, 0])
 
     def gram(
@@ -68,10 +108,22 @@ class Kernel(BaseEstimator):
         out: str | os.PathLike[str] | None = None,
         client: Any = None,
     ) -> np.ndarray:
-        """The matrix of K(x, y) for x in X and y in Y, which defaults to X.
+        """The float64 matrix of K(x, y), with a row for each x in X and a column for each y in Y.
 
-        out: write it to this .npy file in tiles that fit `memory`, and return a read-only map.
-        client: a `distributed.Client`, whose workers then compute the tiles.
+        Args:
+            X: A list or array of inputs, or the result of `prepare`.
+            Y: Likewise. None stands for X.
+            route: How to compute: "features", "pairwise", "reference", or "auto" for the one that
+                is expected to be quickest. The values agree up to rounding.
+            n_jobs: The number of threads. None is one, and -1 one for each core. The result does
+                not depend on it.
+            memory: The budget, in bytes or as a size such as "2GB" or "500MB".
+            out: A .npy file to write, in tiles that fit `memory`. A read-only map of it is
+                returned.
+            client: A `distributed.Client`, whose workers then compute the tiles.
+
+        Raises:
+            wfst.SizeLimitError: The matrix exceeds `memory`, and `out` is not given.
         """
         run = Run.of(route, n_jobs, memory, client)
         gram = self._matrix(as_inputs(X), None if Y is None or Y is X else as_inputs(Y, "Y"))
@@ -85,7 +137,15 @@ class Kernel(BaseEstimator):
         return tiles.in_memory(gram, run)
 
     def diagonal(self, X: Any, *, route: str = "auto", n_jobs: int | None = 1) -> np.ndarray:
-        """K(x, x) for each x in X."""
+        """K(x, x) for each x in X.
+
+        Args:
+            X: A list or array of inputs.
+            route: How to compute: "features", "pairwise", "reference", or "auto" for the one that
+                is expected to be quickest. The values agree up to rounding.
+            n_jobs: The number of threads. None is one, and -1 one for each core. The result does
+                not depend on it.
+        """
         x, run = as_inputs(X), Run.of(route, n_jobs)
         diagonal = self._diagonal_by_value if self._is_users else self._diagonal
         return np.array(diagonal(x, run)) if len(x) else np.zeros(0)
@@ -94,13 +154,21 @@ class Kernel(BaseEstimator):
         """X in a form that is tokenised only once, however many blocks of it are asked for.
 
         The result takes the place of X in any method, and so do its slices and subsets.
+
+        Args:
+            X: A list or array of inputs.
         """
         inputs = as_inputs(X)
         inputs.root.reused = True
         return inputs
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn what the kernel takes from training data, such as IDF weights, if anything."""
+        """Learn what the kernel takes from training data, such as IDF weights, if anything.
+
+        Args:
+            X: The training inputs.
+            y: Their labels or targets. Of the built-in kernels, only `AlignedSum` needs them.
+        """
         if not self._is_users:
             self._fit(as_inputs(X), y, Run.of())
         return self
@@ -112,18 +180,32 @@ class Kernel(BaseEstimator):
         return Normalized(self)
 
     def set_params(self, **params: Any) -> Self:
+        """Change parameters in place, check them, and return the kernel.
+
+        Args:
+            **params: New values by name. Those of a part are named `part__parameter`.
+        """
         super().set_params(**params)
         self._validate()
         return self
 
     def to_json(self) -> dict[str, Any]:
-        """A tree of plain values, with all that was learned, which `from_json` turns back."""
+        """A tree of plain values, with all that was learned, which `from_json` turns back.
+
+        Raises:
+            TypeError: The kernel or a part of it is Python code: a function or your own subclass.
+        """
         from ..storage.codec import Codec
 
         return Codec().encode(self)
 
     @staticmethod
     def from_json(tree: dict[str, Any]) -> Kernel:
+        """Rebuild a kernel, with what it had learned. No code from the tree is run.
+
+        Args:
+            tree: What `to_json` returned.
+        """
         from ..storage.codec import Codec
 
         kernel = Codec().decode(tree)

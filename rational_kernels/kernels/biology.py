@@ -17,7 +17,23 @@ MAX_WINDOW = 64
 
 @dataclass(eq=False, repr=False)
 class Mismatch(CatalogueKernel):
-    """Each stretch of k letters counts for every k-mer that differs from it in at most m places."""
+    """Each stretch of k letters counts for every k-mer that differs from it in at most m places.
+
+    The alphabet is "dna" unless another is given, and cannot be None.
+
+    Args:
+        k: The length in letters, from 1 to 64.
+        m: The most letters that may differ, from 0 to k.
+        (inherited Args)
+
+    Attributes:
+        (inherited Attributes)
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> rk.Mismatch(3, 1).value("ACG", "ACT")  # both are near ACA, ACC, ACG and ACT
+        4.0
+    """
 
     k: int = 5
     m: int = 1
@@ -39,7 +55,21 @@ class Mismatch(CatalogueKernel):
 
 @dataclass(eq=False, repr=False)
 class GappyPair(CatalogueKernel):
-    """Pairs of k-mers up to m letters apart, with a feature for each pair and distance."""
+    """Pairs of k-mers up to m letters apart, with a feature for each pair and distance.
+
+    Args:
+        k: The length of each k-mer, from 1 to 64.
+        m: The most letters between the two, from 0 to 1,000.
+        (inherited Args)
+
+    Attributes:
+        (inherited Attributes)
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> rk.GappyPair(1, 2).value("ACG", "ATG")  # A_G
+        1.0
+    """
 
     k: int = 1
     m: int = 2
@@ -55,7 +85,23 @@ class GappyPair(CatalogueKernel):
 
 @dataclass(eq=False, repr=False)
 class GappedKmer(CatalogueKernel):
-    """Every way to keep k letters of a window of `length` and blank out the others (gkm)."""
+    """Every way to keep k letters of a window of `length` and blank out the others (gkm).
+
+    The alphabet is "dna" unless another is given.
+
+    Args:
+        length: The width of the window in letters, from 1 to 64.
+        k: How many of its letters are kept, from 1 to `length`.
+        (inherited Args)
+
+    Attributes:
+        (inherited Attributes)
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> rk.GappedKmer(4, 2).value("ACGT", "ACGA")  # AC__, A_G_ and _CG_
+        3.0
+    """
 
     length: int = 10
     k: int = 6
@@ -78,7 +124,20 @@ class GappedKmer(CatalogueKernel):
 
 @dataclass(eq=False, repr=False)
 class WeightedDegree(CatalogueKernel):
-    """Stretches of 1 to `degree` letters at the same position; one of k weighs degree − k + 1."""
+    """Stretches of 1 to `degree` letters at the same position; one of k weighs degree − k + 1.
+
+    Args:
+        degree: The longest stretch in letters, from 1 to 1,000.
+        (inherited Args)
+
+    Attributes:
+        (inherited Attributes)
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> round(rk.WeightedDegree(2).value("ACG", "ACT"), 6)  # A and C weigh 2, and AC 1
+        5.0
+    """
 
     degree: int = 3
 

@@ -72,7 +72,16 @@ class Radial(Elementwise):
 class Distance(Radial):
     """‖Φ(x) − Φ(y)‖^power, between vectors or in the feature space of `kernel`.
 
-    Power 1 is the metric, and 2 is K(x, x) + K(y, y) − 2K(x, y). Up to 2 it is negative definite.
+    Args:
+        kernel: A positive definite kernel, in whose feature space to measure. With None the inputs
+            are vectors.
+        power: Above 0. Power 1 is the metric, and 2 is K(x, x) + K(y, y) − 2K(x, y). Up to 2 the
+            result is negative definite.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> rk.Distance().value([0.0, 0.0], [3.0, 4.0])
+        5.0
     """
 
     kernel: Kernel | None = None
@@ -97,8 +106,20 @@ class Distance(Radial):
 class Gaussian(Radial):
     """exp(−‖x − y‖² / 2σ²), between vectors or in the feature space of `kernel`.
 
-    sigma: the width. With None it is `sigma_`, which `fit` sets to the median of the non-zero
-        distances among up to 1,000 training inputs; until then the kernel has no values.
+    Args:
+        sigma: The width σ, above 0, in the units of the distance. With None it is `sigma_`, and the
+            kernel has no values until `fit`.
+        kernel: A positive definite kernel, in whose feature space to measure. With None the inputs
+            are vectors.
+
+    Attributes:
+        sigma_: After `fit` with `sigma=None`, the median of the non-zero distances among up to
+            1,000 training inputs, or 1 if there are none.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> round(rk.Gaussian(5.0).value([0.0, 0.0], [3.0, 4.0]), 4)  # exp(−1/2)
+        0.6065
     """
 
     sigma: float | None = None
@@ -143,6 +164,15 @@ class Schoenberg(Derived):
     """K(x, x₀) + K(y, x₀) − K(x, y) − K(x₀, x₀), where x₀ is the input `origin`.
 
     It is positive definite exactly when K is negative definite.
+
+    Args:
+        kernel: K, such as a `Distance`. One that is known to be positive definite is refused.
+        origin: x₀, an input of the kind that K takes.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> rk.Schoenberg(rk.Distance(power=2), [0.0]).value([2.0], [3.0])  # 2 x·y
+        12.0
     """
 
     kernel: Kernel

@@ -75,7 +75,19 @@ class Elementwise(Derived):
 
 @dataclass(eq=False, repr=False)
 class Polynomial(Elementwise):
-    """(scale × x·y + offset)^degree. With `kernel`, its values take the place of x·y."""
+    """(scale × x·y + offset)^degree. With `kernel`, its values take the place of x·y.
+
+    Args:
+        degree: A whole number from 1 to 1,000.
+        scale: The factor on x·y, at least 0.
+        offset: The constant, at least 0. With 0 there are no terms of lower degree.
+        kernel: A kernel whose values take the place of x·y. With None the inputs are vectors.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> rk.Polynomial(2).value([1.0, 2.0], [3.0, 4.0])  # (11 + 1)²
+        144.0
+    """
 
     degree: int = 2
     _: KW_ONLY
@@ -84,8 +96,13 @@ class Polynomial(Elementwise):
     kernel: Kernel | None = None
 
     def features(self, X: Any) -> np.ndarray:
-        """Φ with ΦΦᵀ = K, for vectors of N numbers: a dense column for each of the
-        C(N + degree, degree) monomials, in the order 1, x₁, x₂, x₁², x₁x₂, x₂², ..."""
+        """The dense matrix Φ with ΦΦᵀ = K, which has a column for each monomial.
+
+        There are C(N + degree, degree), in the order 1, x₁, x₂, x₁², x₁x₂, x₂², ...
+
+        Args:
+            X: At least one vector of N numbers. `kernel` must be None or `Linear`.
+        """
         if not isinstance(self._inner, Linear):
             raise InputError(
                 f"features needs vectors, but this acts on the {self._inner._name} kernel; use "
@@ -132,7 +149,16 @@ class Polynomial(Elementwise):
 class Sigmoid(Elementwise):
     """tanh(scale × x·y + offset), which is not positive definite, even for positive parameters.
 
-    With `kernel`, its values take the place of x·y.
+    Args:
+        scale: The factor on x·y, of either sign.
+        offset: The constant, of either sign. If it or `scale` is negative, the kernel cannot be
+            normalised.
+        kernel: A kernel whose values take the place of x·y. With None the inputs are vectors.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> round(rk.Sigmoid(scale=0.5).value([1.0], [2.0]), 4)  # tanh(1)
+        0.7616
     """
 
     scale: float = 1.0
@@ -158,8 +184,16 @@ class Sigmoid(Elementwise):
 class PowerSeries(Elementwise):
     """Σ coefficients[n] × K(x, y)ⁿ, from n = 0, with no negative coefficient.
 
-    radius: if these are the first terms of an infinite series, its radius of convergence. A value
-        of K that is not inside it is an error.
+    Args:
+        kernel: K.
+        coefficients: One or more numbers of at least 0, the constant first.
+        radius: If these are the first terms of an infinite series, its radius of convergence, above
+            0. A value of K that is not inside it is an error.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> rk.PowerSeries(rk.NGram(1), [1, 0, 0.5]).value("ab", "ab")  # 1 + 0.5 × 2²
+        3.0
     """
 
     kernel: Kernel
@@ -190,8 +224,15 @@ class PowerSeries(Elementwise):
 class Exp(Elementwise):
     """exp(scale × K(x, y)).
 
-    It is positive definite for a positive definite K with a positive scale, and for a negative
-    definite K, such as a `Distance`, with a negative scale.
+    Args:
+        kernel: K.
+        scale: At least 0 for a positive definite K, and at most 0 for a negative definite one, such
+            as a `Distance`. Either way the result is positive definite.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> round(rk.Exp(rk.Distance(), scale=-1).value([0.0], [1.0]), 4)
+        0.3679
     """
 
     kernel: Kernel

@@ -25,9 +25,15 @@ from .sequence import SequenceKernel
 class FactoredKernel(SequenceKernel):
     """K(x, y) = Σ T(x, z) T(y, z) over the outputs z, which are its features.
 
-    rescale: replace each feature's value c by its "sqrt", "log" (log(1 + c)) or "presence".
-    idf: weigh each feature by 1 + ln((1 + n) / (1 + the number of training inputs that have it)).
-    Either keeps the kernel positive definite but not rational, so it needs the features route.
+    Args:
+        (inherited Args)
+        rescale: Replace each feature's value c by its "sqrt", "log" (ln(1 + c)) or "presence" (1),
+            keeping its sign. None leaves it. This needs the features route.
+        idf: Weigh a feature that d of n training inputs have by 1 + ln((1 + n) / (1 + d)). This
+            needs `fit`, and the features route.
+
+    Attributes:
+        idf_: The weight of each feature, after `fit` with `idf=True`.
     """
 
     rescale: str | None = None
@@ -65,7 +71,24 @@ class FactoredKernel(SequenceKernel):
 
 @dataclass(eq=False, repr=False)
 class RationalKernel(FactoredKernel):
-    """The kernel T ∘ T⁻¹ of any transducer T, positive definite whenever its sum converges."""
+    """The kernel T ∘ T⁻¹ of any transducer T, positive definite whenever its sum converges.
+
+    Args:
+        transducer: T. Each output z is a feature of an input x, with the value T(x, z). Weights
+            that are costs are read as −ln of a real weight.
+        (inherited Args)
+
+    Attributes:
+        (inherited Attributes)
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> from wfst import ANY, EPSILON, SAME, Fst
+        >>> arcs = [(0, 1, SAME, SAME), (1, 1, ANY, EPSILON)]  # keep only the first letter
+        >>> kernel = rk.RationalKernel(Fst.from_arcs(arcs, finals=[1]))
+        >>> kernel.gram(["cat"], ["cow", "bat"]).tolist()
+        [[1.0, 0.0]]
+    """
 
     transducer: Fst
 
@@ -77,4 +100,5 @@ class CatalogueKernel(FactoredKernel):
 
     @property
     def transducer(self) -> Fst:
+        """The transducer T whose outputs are the features, before `rescale` and `idf`."""
         return self._machine

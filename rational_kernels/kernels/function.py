@@ -20,9 +20,16 @@ from .by_value import one_value, pair_by_pair
 class FunctionKernel(Kernel):
     """function(x, y), called once for each pair of inputs of any kind. It cannot be saved.
 
-    stationary: the inputs are numeric, and the kernel is function(x − y).
-    definite: "positive" or "negative", if you know it to be so. Your word is taken;
-        `check_pds` and `check_nds` test it.
+    Args:
+        function: Returns one finite real number.
+        stationary: The inputs are numeric, and the kernel is function(x − y).
+        definite: "positive" or "negative" if you know it to be so, and otherwise None. Your word is
+            taken; `check_pds` and `check_nds` test it. Only "positive" can be normalised.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> rk.FunctionKernel(min, definite="positive").gram([1, 2]).tolist()
+        [[1.0, 1.0], [1.0, 2.0]]
     """
 
     function: Callable[..., Any]

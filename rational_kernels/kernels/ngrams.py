@@ -29,7 +29,20 @@ def after_symbol(count: int, shortest: int, longest: int) -> list[Any]:
 
 @dataclass(eq=False, repr=False)
 class NGram(CatalogueKernel):
-    """Counts of every stretch of n symbols (the spectrum kernel). n may be (shortest, longest)."""
+    """Counts of every stretch of n symbols (the spectrum kernel). n may be (shortest, longest).
+
+    Args:
+        n: The length in symbols, from 1 to 1,000, or (shortest, longest) for all those lengths.
+        (inherited Args)
+
+    Attributes:
+        (inherited Attributes)
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> rk.NGram(2).value("abab", "bab")  # ab: 2 × 1, ba: 1 × 1
+        3.0
+    """
 
     n: int | tuple[int, int] = 3
 
@@ -47,8 +60,20 @@ class NGram(CatalogueKernel):
 class GappyNGram(CatalogueKernel):
     """N-grams whose symbols need not be adjacent, each skipped symbol costing a factor `decay`.
 
-    max_gap: the most symbols skipped between two neighbours. With None there is no limit, and the
-        features of a long text are many.
+    Args:
+        n: The length in symbols, from 1 to 1,000, or (shortest, longest) for all those lengths.
+        decay: The factor for each skipped symbol, at least 0.
+        max_gap: The most symbols skipped between two neighbours, from 0 to 100. With None there is
+            no limit, and a long text has many features.
+        (inherited Args)
+
+    Attributes:
+        (inherited Attributes)
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> rk.GappyNGram(2, decay=0.5).value("cat", "ct")  # ct, with one letter skipped
+        0.5
     """
 
     n: int | tuple[int, int] = 2

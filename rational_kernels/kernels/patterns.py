@@ -19,6 +19,19 @@ class PatternCount(CatalogueKernel):
     """Occurrences of a string, a token list, or the strings of an acceptor (see `wfst.regex`).
 
     Each string that matches is a feature of its own, times its weight in the acceptor.
+
+    Args:
+        pattern: What to count. A string is split as the inputs are, and is taken literally.
+        (inherited Args)
+
+    Attributes:
+        (inherited Attributes)
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> import wfst
+        >>> rk.PatternCount(wfst.regex("ab*a")).value("aba abba", "abba")  # only abba is shared
+        1.0
     """
 
     pattern: str | Sequence[Symbol] | Fst
@@ -38,7 +51,18 @@ class PatternCount(CatalogueKernel):
 class Motifs(CatalogueKernel):
     """One feature for each of a list of regular expressions or acceptors: how often it occurs.
 
-    With the DNA or RNA alphabet, an expression may use IUPAC codes, as in "TGASTCA".
+    Args:
+        patterns: A non-empty list of acceptors or distinct expressions (see `wfst.regex`). With the
+            DNA or RNA alphabet, an expression may use IUPAC codes, as in "TGASTCA".
+        (inherited Args)
+
+    Attributes:
+        (inherited Attributes)
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> rk.Motifs(["TGASTCA"], alphabet="dna").value("TGACTCA", "ATGAGTCAT")
+        1.0
     """
 
     patterns: Sequence[str | Fst]

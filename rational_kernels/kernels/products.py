@@ -15,7 +15,16 @@ from .elementwise import check_no_overflow
 
 @dataclass(eq=False, repr=False)
 class Product(Combination):
-    """K₁(x, y) × K₂(x, y) × ... This is what `*` builds from two kernels."""
+    """K₁(x, y) × K₂(x, y) × ... This is what `*` builds from two kernels.
+
+    Args:
+        (inherited Args)
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> rk.Product([("a", rk.NGram(1)), ("b", rk.NGram(2))]).value("abc", "abc")  # 3 × 2
+        6.0
+    """
 
     @staticmethod
     def _of(*factors: Kernel) -> Product:
@@ -48,7 +57,19 @@ class Product(Combination):
 
 @dataclass(eq=False, repr=False)
 class TensorProduct(Product):
-    """K₁(x₁, y₁) × K₂(x₂, y₂) × ... on tuples, or on the rows of a table with a column each."""
+    """K₁(x₁, y₁) × K₂(x₂, y₂) × ... on tuples, or on the rows of a table with a column each.
+
+    The first kernel reads the first part of each input, and so on.
+
+    Args:
+        (inherited Args)
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> kernel = rk.TensorProduct([("text", rk.NGram(1)), ("size", rk.Linear())])
+        >>> kernel.value(("ab", 2.0), ("bc", 3.0))
+        6.0
+    """
 
     def _inputs_of(self, part: int, x: Inputs) -> Inputs:
         return x.columns([name for name, _ in self.kernels])[part]

@@ -25,11 +25,14 @@ from .base import Kernel
 class SequenceKernel(Kernel):
     """A kernel given by one transducer.
 
-    tokens: how a `str` is split: "chars", "words" or "whitespace".
-    lowercase: lower-case every symbol first.
-    alphabet: "dna", "rna", "protein" or the letters. Case is then folded, and other letters can
-        be skipped but never match.
-    both_strands: read each input together with its reverse complement (DNA unless told).
+    Args:
+        tokens: How a string is split: "chars", "words" (punctuation is kept as separate tokens) or
+            "whitespace". Token lists and acceptors are never split.
+        lowercase: Lower-case every symbol first.
+        alphabet: "dna", "rna", "protein" or the letters. Case is then folded, and other letters can
+            be skipped but never match.
+        both_strands: Read each input together with its reverse complement. The alphabet must be
+            "dna" or "rna", and None then means "dna".
     """
 
     tokens: str = "chars"
@@ -40,7 +43,12 @@ class SequenceKernel(Kernel):
     _writes_features = True  # if not, what the transducer writes is the second input
 
     def choose_route(self, X: Any, Y: Any = None) -> str:
-        """The route that `gram(X, Y)` takes when left to itself."""
+        """The route that `gram(X, Y)` takes on "auto": "features", "pairwise" or "reference".
+
+        Args:
+            X: The inputs of the rows.
+            Y: Those of the columns. None stands for X.
+        """
         return self._engine.route(as_inputs(X), None if Y is None else as_inputs(Y, "Y"))
 
     def __setattr__(self, name: str, value: Any) -> None:

@@ -14,7 +14,18 @@ from .ngrams import after_symbol, windowed
 class Subsequence(CatalogueKernel):
     """Subsequences of n symbols, each weighing `decay` to the power of the length that it spans.
 
-    n may be (shortest, longest), for the sum of those kernels.
+    Args:
+        n: The length in symbols, from 1 to 1,000, or (shortest, longest) for all those lengths.
+        decay: The factor for each symbol spanned, whether kept or skipped. Above 0.
+        (inherited Args)
+
+    Attributes:
+        (inherited Attributes)
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> rk.Subsequence(2, decay=0.5).value("cat", "car")  # ca: 0.5² in each
+        0.0625
     """
 
     n: int | tuple[int, int] = 3

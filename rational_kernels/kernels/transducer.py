@@ -13,7 +13,9 @@ from .sequence import SequenceKernel
 class DirectKernel(SequenceKernel):
     """K(x, y) is the weight with which one transducer turns x into y.
 
-    log: give ln K instead, which stays exact where K is out of the range of float64.
+    Args:
+        (inherited Args)
+        log: Give ln K instead, which stays exact where K is out of the range of float64.
     """
 
     log: bool = False
@@ -30,7 +32,20 @@ class DirectKernel(SequenceKernel):
 
 @dataclass(eq=False, repr=False)
 class TransducerKernel(DirectKernel):
-    """The kernel K(x, y) = U(x, y) of any transducer U. It is not known to be positive definite."""
+    """The kernel K(x, y) = U(x, y) of any transducer U. It is not known to be positive definite.
+
+    Args:
+        transducer: U, which reads x and writes y. Weights that are costs are read as −ln of a real
+            weight.
+        (inherited Args)
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> from wfst import SAME, Fst
+        >>> u = Fst.from_arcs([(0, 0, SAME, SAME), (0, 0, "a", "o", 0.5)], finals=[0])
+        >>> rk.TransducerKernel(u).gram(["cat", "cot"]).tolist()
+        [[1.0, 0.5], [0.0, 1.0]]
+    """
 
     transducer: Fst
 

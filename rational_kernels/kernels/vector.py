@@ -17,7 +17,13 @@ _ROWS_PER_TASK = 512
 
 @dataclass(eq=False, repr=False)
 class Linear(Kernel):
-    """x·y, on numbers, rows of an array or a sparse matrix, or images."""
+    """x·y, on numbers, rows of an array or a sparse matrix, or images.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> rk.Linear().gram([[1.0, 2.0], [3.0, 4.0]]).tolist()
+        [[5.0, 11.0], [11.0, 25.0]]
+    """
 
     is_pds = True
 

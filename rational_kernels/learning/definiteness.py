@@ -19,7 +19,22 @@ from ..runtime.errors import InputError, InputTypeError
 class Verdict:
     """True if the matrix is symmetric and `eigenvalue` has the right sign, to within `tolerance`.
 
-    `witness` is a unit vector c with c*Kc = `eigenvalue`: the counterexample, if there is one.
+    `check_pds` and `check_nds` return one.
+
+    Args:
+        holds: The answer, which is also the verdict's truth value.
+        symmetric: Whether the matrix is symmetric (or Hermitian), to within `tolerance`.
+        eigenvalue: The least for `check_pds`. For `check_nds`, the greatest over vectors that add
+            up to 0.
+        tolerance: The error allowed, in the units of the matrix.
+        witness: A unit vector c with c*Kc = `eigenvalue`: the counterexample, if that has the wrong
+            sign.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> verdict = rk.check_pds([[1, 2], [2, 1]])
+        >>> bool(verdict), verdict.symmetric, round(verdict.eigenvalue, 6)
+        (False, True, -1.0)
     """
 
     holds: bool
@@ -35,9 +50,21 @@ class Verdict:
 def check_pds(kernel: Any, X: Any = None, *, tol: float | None = None) -> Verdict:
     """Whether a Gram matrix is symmetric (or Hermitian) with no negative eigenvalue.
 
-    Give the matrix, or a kernel or function f(x, y) with a sample X. The verdict has the least
-    eigenvalue. `tol` is relative to the Frobenius norm, and by default allows for rounding in the
-    matrix's type. A sample can refute a kernel but never prove it. Time is cubic.
+    The verdict has the least eigenvalue. A sample can refute a kernel but never prove it. Time is
+    cubic in the number of inputs.
+
+    Args:
+        kernel: A kernel or a function f(x, y), or else the square matrix itself.
+        X: The sample of inputs, for a kernel or function. None for a matrix.
+        tol: The error to allow, at least 0, as a share of the matrix's Frobenius norm. None allows
+            for rounding in the matrix's type.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> bool(rk.check_pds(rk.NGram(2), ["abab", "baba", "aabb"]))
+        True
+        >>> bool(rk.check_pds(max, [1, 2]))
+        False
     """
     matrix, symmetric, tolerance = hermitian_part(_gram_of(kernel, X), tol)
     (least,), witness = scipy.linalg.eigh(matrix, subset_by_index=(0, 0))
@@ -49,6 +76,17 @@ def check_nds(kernel: Any, X: Any = None, *, tol: float | None = None) -> Verdic
     """Whether a Gram matrix is symmetric with c*Kc ≤ 0 whenever Σc = 0; see `check_pds`.
 
     The verdict has the greatest eigenvalue over those c.
+
+    Args:
+        kernel: A kernel or a function f(x, y), or else the square matrix itself.
+        X: The sample of inputs, for a kernel or function. None for a matrix.
+        tol: The error to allow, at least 0, as a share of the matrix's Frobenius norm. None allows
+            for rounding in the matrix's type.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> bool(rk.check_nds(lambda x, y: abs(x - y), [0, 1, 3]))
+        True
     """
     matrix, symmetric, tolerance = hermitian_part(_gram_of(kernel, X), tol)
     if len(matrix) == 1:
@@ -63,10 +101,20 @@ def rademacher_bound(kernel: Any, X: Any = None, *, norm: float = 1.0) -> float:
     """norm × √(trace K) / m, for a PDS kernel on a sample X of m inputs, or for their matrix.
 
     It bounds the empirical Rademacher complexity of the functions w·Φ(x) with ‖w‖ ≤ norm.
+
+    Args:
+        kernel: A kernel or a function f(x, y), or else the square matrix itself.
+        X: The sample of inputs, for a kernel or function. None for a matrix.
+        norm: The bound on ‖w‖, at least 0.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> rk.rademacher_bound(rk.NGram(1).normalized(), ["a", "ab", "bc", "c"])  # √4 / 4
+        0.5
     """
     norm = check_number("norm", norm, least=0)
     if isinstance(kernel, Kernel) and X is not None and len(X := as_inputs(X)):
-        diagonal = kernel.diagonal(X)
+        diagonal = np.asarray(kernel.diagonal(X))
     else:
         diagonal = _gram_of(kernel, X).diagonal().real
     if diagonal.min() < -1e-12 * diagonal.max():

@@ -14,6 +14,7 @@ from svm.interface import Classifier, Regressor, Solution, Task, check_parameter
 
 from ..inputs.collection import Inputs, as_inputs
 from ..kernels.base import Kernel
+from ..kernels.docstrings import InheritsDocs
 from ..runtime import progress
 from ..runtime.checks import check_choice, check_flag
 from ..runtime.cluster import HasClient
@@ -26,18 +27,37 @@ from .training import Training, compact, fitted_kernel
 
 
 @dataclass(eq=False, repr=False)
-class SequenceEstimator(HasClient, BaseEstimator):
+class SequenceEstimator(InheritsDocs, HasClient, BaseEstimator):
     """The parameters that classification and regression share.
 
-    kernel: any kernel. None picks one that suits the kind of input; `kernel_` is the one used.
-    C: the cost of a training error.
-    normalize: train on the normalised kernel. A plain sum of normalised kernels is left as it is.
-    solver: "gram" (SMO on the whole matrix), "cache" (SMO on cached rows), "linear" (coordinate
-        descent on the features) or "auto"; `solver_` is the one used.
-    loss: "hinge", or "squared_hinge", which takes the linear solver.
-    route, n_jobs, memory: as in `Kernel.gram`.
-    client: a `distributed.Client` for features, Gram tiles and prediction. It is never saved.
-    tol, max_iter: when the solver stops; None leaves that to it.
+    Args:
+        kernel: Any kernel, which is cloned and fitted. None picks one that suits the inputs.
+        C: The cost of a training error, above 0. A larger value fits the training set more closely.
+        normalize: Train on the normalised kernel. An unweighted sum of normalised kernels is left
+            as it is.
+        solver: "gram" (SMO on the whole matrix), "cache" (SMO on cached rows), "linear" (coordinate
+            descent on explicit features), or "auto" to choose by time and memory.
+        loss: "hinge" charges an error by its size. "squared_hinge" charges its square, and takes
+            the linear solver.
+        tol: The largest violation of the optimality conditions to accept, above 0. None is 0.001
+            for SMO and 0.01 for the linear solver.
+        max_iter: The most SMO steps, or passes of the linear solver, for each problem. None leaves
+            it to the solver. Stopping short of `tol` gives a ConvergenceWarning.
+        route: How to compute: "features", "pairwise", "reference", or "auto" for the one that is
+            expected to be quickest. The values agree up to rounding.
+        n_jobs: The number of threads. None is one, and -1 one for each core. The result does not
+            depend on it.
+        memory: The budget, in bytes or as a size such as "2GB" or "500MB".
+        client: A `distributed.Client` for features, Gram tiles and prediction. It is never saved.
+
+    Attributes:
+        kernel_: The fitted copy of the kernel, normalised if that was asked for.
+        solver_: The solver that was used.
+        support_: The positions of the support vectors in the training set.
+        dual_coef_: Their coefficients, as problems × support vectors.
+        intercept_: One bias for each problem.
+        n_iter_: The most iterations that any problem took.
+        metadata_: A dict for plain values of your own, which is saved with the model.
     """
 
     kernel: Kernel | None = None
@@ -53,7 +73,7 @@ class SequenceEstimator(HasClient, BaseEstimator):
     n_jobs: int | None = 1
     client: Any = None
 
-    # The fitted attributes in a model file, with the names that they have here if those differ.
+    # The fitted attributes in a model file, each with the attribute that holds it if that differs.
     _saved: ClassVar[dict[str, str]] = {
         "kernel_": "", "solver_": "", "support_": "", "dual_coef_": "_dual", "intercept_": "",
         "n_iter_": "", "metadata_": "",
@@ -65,7 +85,14 @@ class SequenceEstimator(HasClient, BaseEstimator):
         return self._dual if isinstance(self._dual, np.ndarray) else self._dual.toarray()
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the trained model, atomically and without pickle, for `rk.load`."""
+        """Write the trained model, atomically and without pickle, for `rk.load`.
+
+        Args:
+            path: The file to write or replace.
+
+        Raises:
+            TypeError: The kernel holds Python code: a function or your own subclass.
+        """
         from ..storage.model_files import save
 
         check_is_fitted(self)
@@ -119,10 +146,23 @@ class SequenceEstimator(HasClient, BaseEstimator):
 class SequenceClassifier(Classifier, SequenceEstimator):
     """A support vector classifier on any kernel's inputs.
 
-    class_weight: None, "balanced", or a factor on C for each label.
-    multi_class: "ovr" (one against the rest) or "ovo" (every pair).
-    probability: also calibrate `predict_proba`, by five more fits.
-    The other parameters are those of `SequenceEstimator`, listed in docs/estimators.md.
+    Args:
+        (inherited Args)
+        class_weight: "balanced" to give each class the same total weight, or a dict from label to a
+            factor on `C`. None weighs all inputs alike.
+        multi_class: With more than two classes, "ovr" solves a problem for each class against the
+            rest, and "ovo" one for each pair of classes.
+        probability: Provide `predict_proba`, at the cost of five more fits.
+
+    Attributes:
+        classes_: The labels, sorted.
+        (inherited Attributes)
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> X, y = ["abab", "baba", "cdcd", "dcdc"], ["first", "first", "second", "second"]
+        >>> rk.SequenceClassifier(rk.NGram(2)).fit(X, y).predict(["aba", "dcd"]).tolist()
+        ['first', 'second']
     """
 
     class_weight: Any = None
@@ -149,7 +189,19 @@ class SequenceClassifier(Classifier, SequenceEstimator):
 class SequenceRegressor(Regressor, SequenceEstimator):
     """Support vector regression on any kernel's inputs. Errors up to `epsilon` cost nothing.
 
-    The other parameters are those of `SequenceEstimator`, listed in docs/estimators.md.
+    Args:
+        (inherited Args)
+        epsilon: Errors up to this size, in the units of y, cost nothing. At least 0.
+
+    Attributes:
+        (inherited Attributes)
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> model = rk.SequenceRegressor(rk.NGram(1), normalize=False, epsilon=0.01)
+        >>> model = model.fit(["a", "aa", "aaa"], [1.0, 2.0, 3.0])
+        >>> model.predict(["aaaa"]).round(1).tolist()
+        [4.0]
     """
 
     epsilon: float = 0.1

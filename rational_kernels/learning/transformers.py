@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_array, check_is_fitted
 from ..inputs.collection import Inputs, as_inputs
 from ..kernels.algebra import check_kernel
 from ..kernels.base import Kernel
+from ..kernels.docstrings import InheritsDocs
 from ..kernels.sampling import fixed_sample
 from ..runtime.checks import check_choice, check_int
 from ..runtime.errors import InputError
@@ -23,7 +24,23 @@ _ROWS_PER_BLOCK = 4096
 
 
 @dataclass(eq=False, repr=False)
-class _KernelTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class _KernelTransformer(
+    InheritsDocs, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
+):
+    """What the transformers that evaluate a kernel share.
+
+    Args:
+        kernel: Any kernel, which is cloned and fitted. It is not normalised for you.
+        route: How to compute: "features", "pairwise", "reference", or "auto" for the one that is
+            expected to be quickest. The values agree up to rounding.
+        n_jobs: The number of threads. None is one, and -1 one for each core. The result does not
+            depend on it.
+        memory: The budget, in bytes or as a size such as "2GB" or "500MB".
+
+    Attributes:
+        kernel_: The fitted copy of the kernel.
+    """
+
     kernel: Kernel
     _: KW_ONLY
     route: str = "auto"
@@ -49,25 +66,54 @@ class _KernelTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
         return x
 
     def _gram(self, X: Any, Y: Inputs | None = None) -> np.ndarray:
-        return self.kernel_.gram(X, Y, route=self.route, n_jobs=self.n_jobs, memory=self.memory)
+        # A subclass's own `gram` need not take these options. A multiple of it does, and calls it.
+        kernel = 1 * self.kernel_ if self.kernel_._is_users else self.kernel_
+        return kernel.gram(X, Y, route=self.route, n_jobs=self.n_jobs, memory=self.memory)
 
 
 class GramTransformer(_KernelTransformer):
     """Each input's kernel values with the inputs seen in `fit`.
 
-    Put it in a pipeline before any estimator that takes a precomputed kernel. The kernel is
-    fitted too, and is not normalised unless you normalise it.
+    Put it in a pipeline before any estimator that takes a precomputed kernel.
+
+    Args:
+        (inherited Args)
+
+    Attributes:
+        (inherited Attributes)
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> rk.GramTransformer(rk.NGram(1)).fit(["ab", "bc"]).transform(["abb"]).tolist()
+        [[3.0, 2.0]]
     """
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Fit the kernel, and keep the inputs.
+
+        Args:
+            X: The training inputs.
+            y: Their labels or targets, for a kernel that learns from them.
+        """
         self._seen = Inputs(self._fit_kernel(X, y)[:].items)  # a copy
         self._n_features_out = len(self._seen)
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+        """Fit, and return the square Gram matrix of the training inputs.
+
+        Args:
+            X: The training inputs.
+            y: Their labels or targets, for a kernel that learns from them.
+        """
         return self.fit(X, y)._gram(self._seen)
 
     def transform(self, X: Any) -> np.ndarray:
+        """Kernel values, with a row for each input and a column for each training input.
+
+        Args:
+            X: Inputs of the kind that `fit` was given.
+        """
         check_is_fitted(self)
         return self._gram(X, self._seen)
 
@@ -76,15 +122,37 @@ class GramTransformer(_KernelTransformer):
 class MercerFeatures(_KernelTransformer):
     """Dense features Φ with ΦΦᵀ = K on the training set, from the eigenvectors of its matrix.
 
-    n_landmarks: beyond this many inputs, a fixed sample of them is decomposed, and ΦΦᵀ only
-        approximates K (Nyström's method). Time is cubic in it, and linear in the inputs.
-    n_components: keep at most this many features, those with the largest `eigenvalues_`.
+    The kernel must be positive definite on the training set.
+
+    Args:
+        (inherited Args)
+        n_landmarks: From 1 to 100,000. Beyond this many inputs, a fixed sample of them is
+            decomposed, and ΦΦᵀ only approximates K (Nyström's method). Time is cubic in it, and
+            linear in the inputs.
+        n_components: The most features to keep, from 1 to 100,000: those with the largest
+            eigenvalues. None keeps all whose eigenvalue is above rounding error.
+
+    Attributes:
+        (inherited Attributes)
+        eigenvalues_: One for each feature, the largest first.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> features = rk.MercerFeatures(rk.NGram(1)).fit_transform(["ab", "bc"])
+        >>> (features @ features.T).round(6).tolist()
+        [[2.0, 1.0], [1.0, 2.0]]
     """
 
     n_landmarks: int = 1000
     n_components: int | None = None
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Fit the kernel, and decompose the Gram matrix of the landmarks.
+
+        Args:
+            X: The training inputs.
+            y: Their labels or targets, for a kernel that learns from them.
+        """
         most = check_int("n_landmarks", self.n_landmarks, 1, _MOST_LANDMARKS)
         if self.n_components is not None:
             check_int("n_components", self.n_components, 1, _MOST_LANDMARKS)
@@ -105,6 +173,11 @@ class MercerFeatures(_KernelTransformer):
         return self
 
     def transform(self, X: Any) -> np.ndarray:
+        """A dense row of features for each input.
+
+        Args:
+            X: Inputs of the kind that `fit` was given.
+        """
         check_is_fitted(self)
         x = as_inputs(X)
         features = np.empty((len(x), self._n_features_out))
@@ -119,14 +192,30 @@ class MercerFeatures(_KernelTransformer):
 class GramRepair(TransformerMixin, BaseEstimator):
     """Make a symmetric Gram matrix positive definite, and treat test rows to match. Time is cubic.
 
-    method: "clip" sets negative eigenvalues to 0, and projects test rows in the same way.
-        "shift" adds `-least_eigenvalue_` to the diagonal in `fit_transform`; that changes only an
-        input's value with itself, so `transform` leaves test rows as they are.
+    Args:
+        method: "clip" sets negative eigenvalues to 0, and projects test rows in the same way.
+            "shift" raises the diagonal in `fit_transform` until none is negative; that changes only
+            an input's value with itself, so `transform` leaves test rows as they are.
+
+    Attributes:
+        least_eigenvalue_: That of the training matrix, before repair.
+        n_features_in_: The number of training inputs.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> rk.GramRepair().fit_transform([[1, 2], [2, 1]]).round(6).tolist()
+        [[1.5, 1.5], [1.5, 1.5]]
     """
 
     method: str = "clip"
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Find the negative eigenvalues and their directions.
+
+        Args:
+            X: The symmetric Gram matrix of the training inputs.
+            y: Ignored.
+        """
         check_choice("method", self.method, ("clip", "shift"))
         values, directions, _ = _spectrum(square_matrix(X, real=True))
         self._dropped = directions[:, (values < 0) & (self.method == "clip")]
@@ -134,13 +223,23 @@ class GramRepair(TransformerMixin, BaseEstimator):
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+        """Fit, and return the repaired matrix.
+
+        Args:
+            X: The symmetric Gram matrix of the training inputs.
+            y: Ignored.
+        """
         matrix = self.fit(X)._project(X)
         if self.method == "shift":
             matrix[np.diag_indices_from(matrix)] -= min(self.least_eigenvalue_, 0)
         return (matrix + matrix.T) / 2
 
     def transform(self, X: Any) -> np.ndarray:
-        """X has a row for each test input and a column for each training input."""
+        """Test rows that match the repaired matrix.
+
+        Args:
+            X: Kernel values, with a row for each test input and a column for each training input.
+        """
         check_is_fitted(self)
         return self._project(X)
 

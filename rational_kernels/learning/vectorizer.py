@@ -22,8 +22,26 @@ class SequenceVectorizer(HasClient, TransformerMixin, BaseEstimator):
     """The sparse matrix Φ with ΦΦᵀ = K, over the features seen in `fit`, in sorted order.
 
     `transform` drops other features only after they have counted in any normalisation, so its
-    product with the training matrix is exactly the kernel. With `client`, a `distributed.Client`,
-    the features are extracted on its cluster.
+    product with the training matrix is exactly the kernel.
+
+    Args:
+        kernel: A T∘T⁻¹ kernel, or a sum, multiple or normalisation of such kernels. It is cloned
+            and fitted.
+        n_jobs: The number of threads. None is one, and -1 one for each core. The result does not
+            depend on it.
+        memory: The budget, in bytes or as a size such as "2GB" or "500MB".
+        client: A `distributed.Client`, on whose cluster the features are then extracted.
+
+    Attributes:
+        kernel_: The fitted copy of the kernel.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> vectorizer = rk.SequenceVectorizer(rk.NGram(2))
+        >>> vectorizer.fit_transform(["abab", "bc"]).toarray().tolist()
+        [[2.0, 1.0, 0.0], [0.0, 0.0, 1.0]]
+        >>> vectorizer.get_feature_names_out().tolist()
+        ['ab', 'ba', 'bc']
     """
 
     kernel: Kernel
@@ -33,10 +51,22 @@ class SequenceVectorizer(HasClient, TransformerMixin, BaseEstimator):
     client: Any = None
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Fit the kernel, and list the features of the training inputs.
+
+        Args:
+            X: The training inputs.
+            y: Their labels or targets, for a kernel that learns from them.
+        """
         self.fit_transform(X, y)
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> scipy.sparse.csr_array:
+        """Fit, and return Φ of the training inputs as a CSR array.
+
+        Args:
+            X: The training inputs.
+            y: Their labels or targets, for a kernel that learns from them.
+        """
         check_kernel("kernel", self.kernel)
         x, run, kernel = as_inputs(X), self._run(), clone(self.kernel)
         FeatureMap(kernel)  # refuses a kernel with no features before it is fitted
@@ -47,12 +77,22 @@ class SequenceVectorizer(HasClient, TransformerMixin, BaseEstimator):
         return matrix
 
     def transform(self, X: Any) -> scipy.sparse.csr_array:
+        """A CSR array with a row for each input and a column for each feature seen in `fit`.
+
+        Args:
+            X: Inputs of the kind that `fit` was given.
+        """
         check_is_fitted(self)
         x, features = as_inputs(X), FeatureMap(self.kernel_)
         features.check_kinds(x, self._kinds)
         return features.matrix(x, self._run(), self._spaces).matrix
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """The name of each column. In a sum of several terms, it starts with `term__`.
+
+        Args:
+            input_features: Ignored. scikit-learn's pipelines pass it.
+        """
         check_is_fitted(self)
         features = FeatureMap(self.kernel_)
         names = [n for leaf, space in enumerate(self._spaces) for n in features.names(leaf, space)]
