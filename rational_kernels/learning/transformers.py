@@ -67,7 +67,7 @@ class _KernelTransformer(
 
     def _gram(self, X: Any, Y: Inputs | None = None) -> np.ndarray:
         # A subclass's own `gram` need not take these options. A multiple of it does, and calls it.
-        kernel = 1 * self.kernel_ if self.kernel_._is_users else self.kernel_
+        kernel = self.kernel_ * 1 if self.kernel_._is_users else self.kernel_
         return kernel.gram(X, Y, route=self.route, n_jobs=self.n_jobs, memory=self.memory)
 
 
