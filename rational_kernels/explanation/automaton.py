@@ -23,15 +23,34 @@ from .linear_model import check_model, classes_of, feature_weights, sides_of
 
 
 def to_automaton(model: SequenceEstimator, *, label: Any = None) -> Fst:
-    """A real-weighted acceptor whose weight on x is the decision value less the bias.
+    """A trained model as a real-weighted acceptor, whose weight on x is the score less the bias.
 
     If the kernel is normalised, that value is multiplied by √K(x, x) of the raw kernel. The
     automaton reads x split as the kernel's `tokens` says, and in lower case if the kernel has
     `lowercase`. It deals itself with both strands, with either case of an alphabet's letters, and
-    (by SAME arcs) with symbols that training never saw.
+    (by SAME arcs) with symbols that training never saw. Its size grows at most as |T| × the total
+    length of the features.
 
-    The kernel must be one T∘T⁻¹, or a sum of them, of plain or IDF-weighted counts. `label` names
-    the class, and is needed if there are more than two. The size is at most |T| × the features.
+    Args:
+        model: A fitted `SequenceClassifier` or `SequenceRegressor`. Its kernel must be one T∘T⁻¹,
+            or a sum of them, of plain or IDF-weighted counts.
+        label: The class whose score is wanted. It is needed if there are more than two, and is
+            otherwise the second, as in `decision_function`.
+
+    Raises:
+        ValueError: The score is not one sum over paths. That is so with `rescale`, with terms that
+            are normalised separately or split text differently, and with one-vs-one among more
+            than two classes.
+        wfst.SizeLimitError: The automaton is too large.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> import wfst
+        >>> model = rk.SequenceClassifier(rk.NGram(2), normalize=False).fit(["ab", "ba"], [1, 0])
+        >>> paths = wfst.compose(wfst.Fst.from_string("abcab"), rk.to_automaton(model))
+        >>> score = wfst.total_weight(paths) + model.intercept_[0]
+        >>> print(f"{score:.1f} {model.decision_function(['abcab'])[0]:.1f}")
+        2.0 2.0
     """
     check_model(model)
     kernel = model.kernel_

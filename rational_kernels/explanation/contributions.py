@@ -27,11 +27,28 @@ def explain(model: SequenceEstimator, X: Any, *, label: Any = None) -> list[Expl
     """For each input, what each position adds to its decision value.
 
     Each feature's term is shared among the paths that write it, by weight, and each path's share
-    equally among the positions that it copies or recognises. The kernel must have features, and
-    lattices must be acyclic. Time is about proportional to the features of the inputs.
+    equally among the positions that it copies or recognises. Time is about proportional to the
+    features of the inputs.
 
-    label: the class whose score is explained. By default, the second of two classes, as in
-        `decision_function`, and the predicted one of more.
+    Args:
+        model: A fitted `SequenceClassifier` or `SequenceRegressor`. Its kernel must have explicit
+            features: one T∘T⁻¹, or sums, multiples and normalisations of them.
+        X: A list of texts, token lists or acyclic lattices.
+        label: The class whose score is explained. By default, the second of two classes, as in
+            `decision_function`, and the predicted one of more.
+
+    Returns:
+        An `Explanation` for each input.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> words = rk.NGram(1, tokens="words")
+        >>> model = rk.SequenceClassifier(words).fit(["good film", "bad film"], ["pos", "neg"])
+        >>> (explanation,) = rk.explain(model, ["good not bad"])
+        >>> explanation.label, explanation.symbols
+        ('pos', ['good', 'not', 'bad'])
+        >>> explanation.contributions.round(1).tolist()
+        [0.4, 0.0, -0.4]
     """
     check_model(model)
     features, x, run = FeatureMap(model.kernel_), as_inputs(X), model._run()

@@ -33,9 +33,24 @@ _SUFFIXES = {"txt": "text", "htm": "html"} | {s: s for s in ("html", *OUTPUT_FOR
 def write_explanations(
     explanations: Iterable[Explanation], path: Path, *, ids: Iterable[Any] | None = None
 ) -> None:
-    """Write .html, .txt, a table (.tsv, .csv, .jsonl) or a picture (.png, .svg, .pdf), atomically.
+    """Write explanations to a file, which appears only when it is complete.
 
-    `ids` name the inputs, which are otherwise numbered from 1. A picture holds up to 20.
+    Args:
+        explanations: What `explain` returns.
+        path: Its suffix chooses a page (.html), text (.txt), a table (.tsv, .csv, .jsonl) or a
+            picture (.png, .svg, .pdf). A picture needs matplotlib, and holds up to 20 inputs.
+        ids: A name for each input. By default they are numbered from 1.
+
+    Example:
+        >>> import pathlib
+        >>> import rational_kernels as rk
+        >>> words = rk.NGram(1, tokens="words")
+        >>> model = rk.SequenceClassifier(words).fit(["good film", "bad film"], ["pos", "neg"])
+        >>> rk.write_explanations(rk.explain(model, ["a good film"]), "why.csv", ids=["review"])
+        >>> for line in pathlib.Path("why.csv").read_text().splitlines()[:2]:
+        ...     print(line)
+        id,label,part,position,start,end,symbol,contribution
+        review,pos,position,1,0,1,a,0.0
     """
     given = list(explanations) if isinstance(explanations, Iterable) else [None]
     if not all(isinstance(explanation, Explanation) for explanation in given):

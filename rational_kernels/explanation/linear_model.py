@@ -78,10 +78,26 @@ def sides_of(model: SequenceEstimator, label: Any) -> list[Side]:
 
 
 def top_features(model: SequenceEstimator, n: int = 20) -> dict[Any, list[tuple[str, float]]]:
-    """For each class, up to n (feature, weight) pairs that favour it, strongest first.
+    """For each class, the features that favour it most.
 
-    A regressor has the keys "higher" and "lower". Every weight is positive, and is the model's
-    coefficient on the feature's final value. One-vs-one takes the mean over a class's duels.
+    Args:
+        model: A fitted `SequenceClassifier` or `SequenceRegressor`. Its kernel must have explicit
+            features, as for `explain`.
+        n: The most features to list for a class.
+
+    Returns:
+        For each class, (feature, weight) pairs, strongest first. A regressor has the keys "higher"
+        and "lower". Every weight is positive, and is the model's coefficient on the feature's value
+        after rescaling, IDF and normalisation. One-vs-one takes the mean over a class's pairs.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> words = rk.NGram(1, tokens="words")
+        >>> model = rk.SequenceClassifier(words).fit(["good film", "bad film"], ["pos", "neg"])
+        >>> for label, [(feature, weight)] in rk.top_features(model, 1).items():
+        ...     print(label, feature, round(weight, 1))
+        neg bad 0.7
+        pos good 0.7
     """
     check_model(model)
     n = check_int("n", n, 1, 10**9)

@@ -14,11 +14,12 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Explanation:
-    """`contributions.sum() + remainder + bias` is `score`.
+    """One input's score, split so that `contributions.sum() + remainder + bias` is `score`.
 
-    `print` gives the strongest stretches; `rich.print` and notebooks also colour the input.
+    `explain` makes these, and each argument is an attribute. `print` gives the strongest stretches;
+    `rich.print` and notebooks also colour the input.
 
-    Attributes:
+    Args:
         input: The input as it was given.
         symbols: Its tokens; its characters, if the kernel's terms split a text in different ways;
             for a lattice, the label of each arc in the order of `arcs()`.
@@ -28,7 +29,18 @@ class Explanation:
         bias: The score of an input with no features.
         score: The decision value for `label`, or the predicted value in regression.
         label: The class that a higher score favours; None in regression.
-        against: The class that a lower score favours; None if that is all the others.
+        against: The class that a lower score favours; None if that is all the others, and in
+            regression.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> words = rk.NGram(1, tokens="words")
+        >>> model = rk.SequenceClassifier(words).fit(["good film", "bad film"], ["pos", "neg"])
+        >>> (explanation,) = rk.explain(model, ["a good film"])
+        >>> explanation.label, explanation.against, round(explanation.score, 1)
+        ('pos', 'neg', 0.4)
+        >>> explanation.spans[explanation.contributions.argmax()].tolist()
+        [2, 6]
     """
 
     input: Any
@@ -42,7 +54,22 @@ class Explanation:
     against: Any
 
     def plot(self, *, ax: Axes | None = None) -> Axes:
-        """Each base or residue as a letter as tall as its contribution; other symbols as bars."""
+        """Draw each base or residue as a letter as tall as its contribution; other symbols as bars.
+
+        An input of more than 600 symbols is drawn as a filled outline.
+
+        Args:
+            ax: The matplotlib axes to draw on, by default those of a new figure.
+
+        Returns:
+            The axes.
+
+        Example:
+            >>> import rational_kernels as rk
+            >>> model = rk.SequenceClassifier(rk.NGram(4)).fit(["GATA", "GCTA"], [1, 0])
+            >>> rk.explain(model, ["CCGATACC"])[0].plot().get_ylabel()
+            'contribution'
+        """
         from .picture import plot
 
         return plot(self, ax)

@@ -19,8 +19,21 @@ VARIANT_COLUMNS = ("id", "alt_id", "label", "ref_score", "alt_score", "alt_minus
 def score_variants(model: SequenceEstimator, ref: Any, alt: Any) -> np.ndarray:
     """The score of each sequence in `alt` less that of its counterpart in `ref`: alt − ref.
 
-    Each is scored whole, so insertions and deletions count, and any kernel will do. The shape and
-    signs are those of `decision_function`, or of `predict` for a regressor.
+    Each is scored whole, so insertions and deletions count, and any kernel will do.
+
+    Args:
+        model: A fitted `SequenceClassifier` or `SequenceRegressor`.
+        ref: The sequences before the change.
+        alt: The sequences after it, one for each of `ref`.
+
+    Returns:
+        An array with the shape and signs of `decision_function`, or of `predict` for a regressor.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> model = rk.SequenceClassifier(rk.NGram(4)).fit(["GATA", "GCTA"], [1, 0])
+        >>> rk.score_variants(model, ["GATA", "GCTA"], ["GCTA", "GTA"]).round(1).tolist()
+        [-2.0, 1.0]
     """
     before, after = _paired_scores(model, as_inputs(ref, "ref"), as_inputs(alt, "alt"))
     return after - before

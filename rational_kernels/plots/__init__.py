@@ -33,7 +33,25 @@ _GUIDE: dict[str, Any] = {"color": "0.55", "linestyle": "--", "linewidth": 1}
 
 
 def gram_heatmap(gram: Any, labels: Any = None, *, ax: Axes | None = None) -> Axes:
-    """The matrix in colour; with `labels`, sorted by class so that classes show as blocks."""
+    """Draw a Gram matrix in colour.
+
+    With more than 20 inputs, the scale ends at the 99th percentile of the values off the diagonal.
+
+    Args:
+        gram: A square matrix of kernel values.
+        labels: A class for each row. The matrix is then sorted, so that classes show as blocks.
+        ax: The matplotlib axes to draw on, by default those of a new figure.
+
+    Returns:
+        The axes.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> gram = rk.NGram(2).gram(["abab", "cdcd", "abba", "cddc"])
+        >>> ax = rk.plots.gram_heatmap(gram, ["x", "y", "x", "y"])
+        >>> [tick.get_text() for tick in ax.get_xticklabels()]
+        ['x', 'y']
+    """
     matrix = square_matrix(gram, real=True)
     classes: Any = ()
     if labels is not None:
@@ -61,9 +79,23 @@ def gram_heatmap(gram: Any, labels: Any = None, *, ax: Axes | None = None) -> Ax
 
 
 def kernel_pca(gram: Any, labels: Any = None, *, ax: Axes | None = None) -> Axes:
-    """The inputs on their first two principal axes in feature space. Time is cubic.
+    """Draw the inputs on their first two principal axes in feature space. Time is cubic.
 
-    `labels` colour them: by class, or on a scale if they are floats with fractions or many values.
+    Args:
+        gram: A square matrix of kernel values.
+        labels: A value for each row, which colours its point: by class, or on a scale if they are
+            floats that have fractions or more than 20 values.
+        ax: The matplotlib axes to draw on, by default those of a new figure.
+
+    Returns:
+        The axes.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> gram = rk.NGram(2).gram(["abab", "cdcd", "abba", "cddc"])
+        >>> ax = rk.plots.kernel_pca(gram, ["x", "y", "x", "y"])
+        >>> [name.get_text() for name in ax.get_legend().get_texts()]
+        ['x', 'y']
     """
     matrix = square_matrix(gram, real=True)
     column = None if labels is None else check_column("labels", labels, len(matrix))
@@ -87,7 +119,23 @@ def kernel_pca(gram: Any, labels: Any = None, *, ax: Axes | None = None) -> Axes
 
 
 def roc_curve(y_true: Any, scores: Any, *, positive: Any, ax: Axes | None = None) -> Axes:
-    """True against false positive rate, for scores that are higher for the class `positive`."""
+    """Draw the true against the false positive rate, with the area under that curve.
+
+    Args:
+        y_true: The true class of each input.
+        scores: A number for each input, higher for the class `positive`.
+        positive: The class to detect. All others count as negative.
+        ax: The matplotlib axes to draw on, by default those of a new figure.
+
+    Returns:
+        The axes.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> ax = rk.plots.roc_curve([0, 0, 1, 1], [-2, 0.5, 0.1, 3], positive=1)
+        >>> ax.get_legend().get_texts()[0].get_text()
+        'area 0.750'
+    """
     truth, values = _two_classes(y_true, scores, positive)
     false_rate, true_rate, _ = metrics.roc_curve(truth, values)
     ax = _axes(ax)
@@ -100,7 +148,23 @@ def roc_curve(y_true: Any, scores: Any, *, positive: Any, ax: Axes | None = None
 def precision_recall_curve(
     y_true: Any, scores: Any, *, positive: Any, ax: Axes | None = None
 ) -> Axes:
-    """Precision against recall, for scores that are higher for the class `positive`."""
+    """Draw precision against recall, with the average precision.
+
+    Args:
+        y_true: The true class of each input.
+        scores: A number for each input, higher for the class `positive`.
+        positive: The class to detect. All others count as negative.
+        ax: The matplotlib axes to draw on, by default those of a new figure.
+
+    Returns:
+        The axes.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> ax = rk.plots.precision_recall_curve([0, 0, 1, 1], [-2, 0.5, 0.1, 3], positive=1)
+        >>> ax.get_legend().get_texts()[0].get_text()
+        'average precision 0.833'
+    """
     truth, values = _two_classes(y_true, scores, positive)
     precision, recall, _ = metrics.precision_recall_curve(truth, values)
     label = f"average precision {metrics.average_precision_score(truth, values):.3f}"
@@ -112,7 +176,21 @@ def precision_recall_curve(
 
 
 def confusion_matrix(y_true: Any, y_predicted: Any, *, ax: Axes | None = None) -> Axes:
-    """Counts with a row for each true class, shaded by their share of the row."""
+    """Draw counts with a row for each true class, shaded by their share of the row.
+
+    Args:
+        y_true: The true class of each input.
+        y_predicted: The predicted class of each.
+        ax: The matplotlib axes to draw on, by default those of a new figure.
+
+    Returns:
+        The axes.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> rk.plots.confusion_matrix(["a", "a", "b", "b"], ["a", "b", "b", "b"]).get_title()
+        'Confusion matrix (accuracy 0.750)'
+    """
     count = _count(y_true)
     truth = check_column("y_true", y_true, count).tolist()
     both = truth + check_column("y_predicted", y_predicted, count).tolist()
@@ -140,7 +218,21 @@ def confusion_matrix(y_true: Any, y_predicted: Any, *, ax: Axes | None = None) -
 
 
 def regression_scatter(y_true: Any, y_predicted: Any, *, ax: Axes | None = None) -> Axes:
-    """Predictions against true values, with the line on which they would be equal."""
+    """Draw predictions against true values, with the line on which they would be equal.
+
+    Args:
+        y_true: The true value of each input.
+        y_predicted: The predicted value of each.
+        ax: The matplotlib axes to draw on, by default those of a new figure.
+
+    Returns:
+        The axes.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> rk.plots.regression_scatter([1, 2, 3], [1.5, 2.5, 3.5]).get_title()
+        'RMSE 0.5, Spearman 1.000'
+    """
     truth = check_targets(y_true, _count(y_true), "y_true")
     predicted = check_targets(y_predicted, len(truth), "y_predicted")
     title = f"RMSE {metrics.root_mean_squared_error(truth, predicted):.3g}"

@@ -55,7 +55,26 @@ def save(model: SequenceEstimator, path: str | os.PathLike[str]) -> None:
 
 
 def load(path: str | os.PathLike[str]) -> SequenceClassifier | SequenceRegressor:
-    """Open a saved model. No code from the file is run; a damaged file raises wfst.FormatError."""
+    """Open a model that `save` or `rk train` wrote. No code from the file is run.
+
+    Args:
+        path: The model file.
+
+    Returns:
+        A fitted `SequenceClassifier` or `SequenceRegressor`.
+
+    Raises:
+        wfst.FormatError: The file is damaged, is not a model, or has a newer format.
+        OSError: The file cannot be opened.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> words = rk.NGram(1, tokens="words")
+        >>> model = rk.SequenceClassifier(words).fit(["good film", "bad film"], ["pos", "neg"])
+        >>> model.save("reviews.rk")
+        >>> rk.load("reviews.rk").predict(["a good book"]).tolist()
+        ['pos']
+    """
     with open(path, "rb") as file:
         try:
             tree, blobs = _read(file)
