@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,10 +12,14 @@ from pathlib import Path
 @contextmanager
 def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a scratch path that replaces `path` once the block ends without an error."""
-    if Path(path).exists() and not Path(path).is_file():
+    try:
+        is_special = not stat.S_ISREG(Path(path).stat().st_mode)
+    except FileNotFoundError:  # any other error, such as a loop of links, goes to the caller
+        is_special = False
+    if is_special:
         yield Path(path)  # a device or a pipe must be written to, not replaced
         return
-    target = Path(path).resolve()
+    target = Path(os.path.realpath(path))
     scratch = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.part")
     try:
         scratch.touch(exist_ok=False)
