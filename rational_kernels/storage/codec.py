@@ -85,9 +85,12 @@ class Codec:
             return [self.encode(item) for item in value]
         if isinstance(value, np.ndarray):
             return self._encode_array(value)
-        if isinstance(value, Kernel) and kernel_classes().get(getattr(value, "_name", "")) is type(
-            value
-        ):
+        if isinstance(value, Kernel):
+            if type(value) not in kernel_classes().values():
+                raise InputTypeError(
+                    f"{type(value).__name__} cannot be saved: it is your own subclass of Kernel, "
+                    "and a saved file holds no code; pickle the kernel or the model instead"
+                )
             learned = {
                 name: getattr(value, name) for name in value._learned if hasattr(value, name)
             }

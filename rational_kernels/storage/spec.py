@@ -199,6 +199,8 @@ def _term_name(kernel: Kernel) -> str:
 
 def _machine(source: dict[str, str], alphabet: Any) -> wfst.Fst:
     if "path" in source:
+        for key in ("path", "symbols", "output_symbols"):
+            _check_path(source.get(key, ""))
         return read_kernel_machine(**source)
     if spare := sorted(set(source) - {"regex"}):
         raise InputError(f"{spare[0]} applies only to a machine read with path=")
@@ -206,7 +208,13 @@ def _machine(source: dict[str, str], alphabet: Any) -> wfst.Fst:
     return wfst.regex(source["regex"], alphabet=letters)
 
 
+def _check_path(path: str) -> None:
+    if "\0" in path:
+        raise InputError(f"a path cannot hold a NUL character, got {path!r:.60}")
+
+
 def _read_text(path: str) -> str:
+    _check_path(path)
     try:
         return Path(path).read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
@@ -214,6 +222,7 @@ def _read_text(path: str) -> str:
 
 
 def _read_json(path: str) -> Kernel:
+    _check_path(path)
     try:
         tree = json.loads(Path(path).read_bytes())
     except (ValueError, RecursionError) as error:
