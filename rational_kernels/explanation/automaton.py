@@ -21,6 +21,8 @@ from ..learning.feature_map import FeatureMap
 from ..runtime.errors import InputError
 from .linear_model import check_model, classes_of, feature_weights, sides_of
 
+_END = -1
+
 
 def to_automaton(model: SequenceEstimator, *, label: Any = None) -> Fst:
     """A trained model as a real-weighted acceptor, whose weight on x is the score less the bias.
@@ -130,20 +132,20 @@ def _strands(leaf: FactoredKernel, space: FeatureSpace, weights: np.ndarray) -> 
     if alphabet is None:
         return strands
     if leaf.both_strands:
-        # Reversing the finished automaton would start every feature at once on each symbol.
+        # Reversing the first acceptor would also do, but it could enter every feature at once.
         backwards = compose(leaf._machine.reverse(), _reversed_trie(space, weights))
         strands.append(backwards.project("input").map_labels(alphabet.complement))
     return [_in_any_spelling(strand, alphabet) for strand in strands]
 
 
 def _trie(space: FeatureSpace, weights: np.ndarray) -> Fst:
-    """A feature's last arc has its weight. All lead to one end, so T's tail is made only once."""
-    parents, end = space.links[0], len(space.depths)
-    by_node = np.zeros(end)
+    """An acceptor of the features, each with its weight on its last arc."""
+    parents, by_node = space.links[0], np.zeros(len(space.depths))
     by_node[space.is_feature] = weights
     inner, last = np.unique(parents[1:])[1:], np.flatnonzero(by_node[1:]) + 1
-    steps = parents[inner], inner, space.labels[inner]
-    return _acceptor(space, steps, (parents[last], space.labels[last], by_node[last]), by_node[0])
+    steps = parents[inner], inner, space.labels[inner], 1.0
+    ends = parents[last], _END, space.labels[last], by_node[last]
+    return _acceptor(space, [steps, ends], by_node[0])
 
 
 def _reversed_trie(space: FeatureSpace, weights: np.ndarray) -> Fst:
@@ -154,29 +156,28 @@ def _reversed_trie(space: FeatureSpace, weights: np.ndarray) -> Fst:
     chosen = (nodes != 0) & (weights != 0)
     nodes, weights = nodes[chosen], weights[chosen]
     states, count = np.zeros(len(nodes), np.int64), 1
-    steps: list[tuple[np.ndarray, ...]] = []
-    ends = []
-    while not steps or len(nodes):
+    arcs: list[tuple[Any, ...]] = []
+    while not arcs or len(nodes):
         labels, last = space.labels[nodes], parents[nodes] == 0
-        ends.append((states[last], labels[last], weights[last]))
         keys, ranks = np.unique((states * width + labels)[~last], return_inverse=True)
-        steps.append((keys // width, count + np.arange(len(keys)), keys % width))
+        arcs.append((keys // width, count + np.arange(len(keys)), keys % width, 1.0))
+        arcs.append((states[last], _END, labels[last], weights[last]))
         nodes, weights, states = parents[nodes[~last]], weights[~last], count + ranks
         count += len(keys)
-    joined = (tuple(map(np.concatenate, zip(*arcs, strict=True))) for arcs in (steps, ends))
-    return _acceptor(space, next(joined), next(joined), of_empty)
+    return _acceptor(space, arcs, of_empty)
 
 
-def _acceptor(
-    space: FeatureSpace, steps: tuple[np.ndarray, ...], ends: tuple[np.ndarray, ...], empty: float
-) -> Fst:
-    """Steps are (source, target, label), and ends (source, label, weight) to the final state."""
-    end = int(steps[1].max(initial=0)) + 1
-    finals = np.zeros(end + 1)
-    finals[0], finals[end] = empty, 1.0
-    sources, labels = np.r_[steps[0], ends[0]], np.r_[steps[2], ends[1]]
-    targets = np.r_[steps[1], np.full(len(ends[0]), end)]
-    weights = np.r_[np.ones(len(steps[0])), ends[2]]
+def _acceptor(space: FeatureSpace, arcs: list[tuple[Any, ...]], of_empty: float) -> Fst:
+    """From groups of (sources, targets, labels, weights), and the weight of the empty feature.
+
+    The target _END is one final state for all features, so that composing with T makes only one
+    copy of the states that T passes through after its last output.
+    """
+    columns = zip(*(np.broadcast_arrays(*group) for group in arcs), strict=True)
+    sources, targets, labels, weights = map(np.concatenate, columns)
+    finals = np.zeros(targets.max(initial=0) + 2)
+    finals[0], finals[_END] = of_empty, 1.0
+    targets[targets == _END] = len(finals) - 1
     return Arrays(sources, targets, labels, labels, weights, finals, 0, space.table).to_fst()
 
 

@@ -17,6 +17,7 @@ from ..learning.estimators import SequenceClassifier, SequenceEstimator
 from ..learning.feature_map import FeatureMap
 from ..runtime import progress
 from ..runtime.errors import InputError
+from ..runtime.run import Run
 from .linear_model import Side, check_model, classes_of, feature_weights, sides_of
 from .positions import Positions, token_spans
 from .result import Explanation
@@ -57,10 +58,8 @@ def explain(model: SequenceEstimator, X: Any, *, label: Any = None) -> list[Expl
         return []
     tables, raw = feature_weights(model), model._raw_scores(x)
     sides = _closest_sides(model, raw, named)
-    terms = [
-        _leaf_terms(model, leaf, table, x, sides)
-        for leaf, table in zip(features.leaves, tables, strict=True)
-    ]
+    leaves = zip(features.leaves, tables, strict=True)
+    terms = [_leaf_terms(leaf, table, x, sides, run) for leaf, table in leaves]
     splits = {leaf.tokens for leaf in features.leaves}
     tokens = splits.pop() if len(splits) == 1 else "chars"
     scales, explanations = features.scales(x, run).T, []
@@ -89,7 +88,7 @@ def explain(model: SequenceEstimator, X: Any, *, label: Any = None) -> list[Expl
 def _closest_sides(
     model: SequenceEstimator, raw: np.ndarray, named: list[Side] | None
 ) -> list[Side]:
-    """The problem that sets each input's score: in one-vs-one, the class's worst duel."""
+    """The problem that sets each input's score: in one-vs-one, its class's lowest-scoring pair."""
     classes = classes_of(model)
     if named is None and isinstance(model, SequenceClassifier) and len(classes) > 2:
         scores = class_scores(raw, len(classes), model.multi_class_)
@@ -105,11 +104,7 @@ def _closest_sides(
 
 
 def _leaf_terms(
-    model: SequenceEstimator,
-    leaf: FactoredKernel,
-    table: FeatureTable,
-    x: Inputs,
-    sides: list[Side],
+    leaf: FactoredKernel, table: FeatureTable, x: Inputs, sides: list[Side], run: Run
 ) -> Iterator[tuple[np.ndarray, float]]:
     """Each input's shares and remainder, before the leaf's factor."""
     batch = leaf._batch(x).with_graph()
@@ -118,7 +113,7 @@ def _leaf_terms(
             f"{x.name(batch.owners[batch.cyclic][0])} has a cycle, and only acyclic lattices can "
             "be explained; pass its best paths, from wfst.n_best"
         )
-    sharing = Sharing(leaf, table, batch.table, model._run())
+    sharing = Sharing(leaf, table, batch.table, run)
     positions = Positions(list(x), leaf._engine.reading)
     for index, side in enumerate(sides):
         shares, remainder = sharing.share(

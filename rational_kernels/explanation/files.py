@@ -5,24 +5,22 @@ from __future__ import annotations
 import itertools
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from typing import Any, TextIO
+from collections.abc import Iterable, Iterator, Sequence
+from typing import IO, Any
 
 from rich.console import Console
 
 from wfst import Fst
-from wfst.interface import atomic_path
 
 from ..datasets.output import OUTPUT_FORMATS, open_rows
 from ..runtime.errors import InputError, InputTypeError, Parameter
-from .page import page
+from ..storage.streams import opened
+from .page import Features, page
 from .picture import figure
 from .result import Explanation
 from .wording import symbol_name, visible
 
 Path = str | os.PathLike[str]
-Features = Mapping[Any, Sequence[tuple[str, float]]]
 
 COLUMNS = ("id", "label", "part", "position", "start", "end", "symbol", "contribution")
 PICTURES = ("png", "svg", "pdf")
@@ -83,7 +81,6 @@ def write_named(
     if format in OUTPUT_FORMATS:
         write_table(path, COLUMNS, (row for pair in named for row in _rows(*pair)), format)
     elif format in PICTURES:
-        assert path is not None
         panels = list(itertools.islice(named, MOST_PANELS + 1))
         if not 1 <= len(panels) <= MOST_PANELS:
             raise InputError(
@@ -92,13 +89,13 @@ def write_named(
                 *(Parameter("ids"), ", ", Parameter("limit", wording="a slice")),
                 "), or write an .html file",
             )
-        with atomic_path(path) as scratch:
-            figure(panels).savefig(scratch, format=format, dpi=150)
+        with opened(path, "wb") as stream:
+            figure(panels).savefig(stream, format=format, dpi=150)
     elif format == "html":
-        with _opened(path) as stream:
+        with opened(path) as stream:
             stream.writelines(page(named, features))
     else:
-        with _opened(path) as stream:
+        with opened(path) as stream:
             for name, explanation in named:
                 stream.write(f"{visible(name)}: ")
                 show(explanation, stream)
@@ -112,7 +109,7 @@ def write_features(features: Features, path: Path | None, format: str) -> None:
     if format == "html":
         write_named((), path, format, features)
     elif format == "text":
-        with _opened(path) as stream:
+        with opened(path) as stream:
             for label, pairs in features.items():
                 lines = (f'  {weight:8.4g}  "{visible(name)}"\n' for name, weight in pairs)
                 stream.writelines([f"{visible(label)}\n", *lines])
@@ -131,21 +128,12 @@ def write_table(
         writer.write(rows)
 
 
-def show(explanation: Explanation, stream: TextIO) -> None:
+def show(explanation: Explanation, stream: IO[str]) -> None:
     """In colour if the stream is a terminal."""
     console = Console(file=stream, soft_wrap=True, force_jupyter=False)
     with console.capture() as captured:  # so that a closed pipe raises as for any other write
         console.print(explanation)
     stream.write(captured.get())
-
-
-@contextmanager
-def _opened(path: Path | None) -> Iterator[TextIO]:
-    if path is None:
-        yield sys.stdout
-        return
-    with atomic_path(path) as scratch, open(scratch, "w", encoding="utf-8") as stream:
-        yield stream
 
 
 def _rows(name: Any, explanation: Explanation) -> Iterator[tuple[Any, ...]]:

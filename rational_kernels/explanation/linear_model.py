@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,7 +50,7 @@ def feature_weights(model: SequenceEstimator) -> list[FeatureTable]:
 
 
 def sides_of(model: SequenceEstimator, label: Any) -> list[Side]:
-    """The problems that a class takes part in: one, unless it meets each other class in turn.
+    """The problems that a class takes part in: one, or in one-vs-one a pair with each other.
 
     With two classes, no label means the second, as in `decision_function`.
     """
@@ -68,12 +69,11 @@ def sides_of(model: SequenceEstimator, label: Any) -> list[Side]:
     code = classes.index(label)
     if model.multi_class_ == "ovr" and len(classes) > 2:
         return [Side(code, 1.0, classes[code], None)]
+    pairs = enumerate(itertools.combinations(range(len(classes)), 2))
     return [
-        Side(
-            problem, 1.0 if code == second else -1.0, classes[code], classes[first + second - code]
-        )
-        for problem, (first, second) in enumerate(np.transpose(np.triu_indices(len(classes), 1)))
-        if code in (first, second)
+        Side(problem, 1.0 if code == high else -1.0, classes[code], classes[low + high - code])
+        for problem, (low, high) in pairs
+        if code in (low, high)
     ]
 
 

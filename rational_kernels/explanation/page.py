@@ -1,11 +1,17 @@
-"""Explanations as one HTML page that needs no other file and runs no script."""
+"""Explanations as one HTML page that needs no other file and has no script."""
+
+from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from .result import Explanation
 from .wording import LOWERS, RAISES, intensities, pieces, strongest, summary, visible
+
+if TYPE_CHECKING:
+    from .result import Explanation
+
+Features = Mapping[Any, Sequence[tuple[str, float]]]  # what `top_features` returns
 
 _HEAD = """<!DOCTYPE html>
 <html lang="en">
@@ -32,10 +38,7 @@ td + td { padding-left: 1rem; text-align: right; color: #555 }
 _INPUT_STYLE = "font:15px/1.7 monospace;white-space:pre-wrap;overflow-wrap:anywhere;margin:.3rem 0"
 
 
-def page(
-    named: Iterable[tuple[Any, Explanation]],
-    features: Mapping[Any, Sequence[tuple[str, float]]] | None,
-) -> Iterator[str]:
+def page(named: Iterable[tuple[Any, Explanation]], features: Features | None) -> Iterator[str]:
     """The page in parts, so that a long one need not be held."""
     yield _HEAD
     yield (

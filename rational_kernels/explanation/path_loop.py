@@ -21,8 +21,8 @@ PATH = np.dtype(
         ("credited", np.int32),
         ("follower", np.int32),  # the next path in the same states of the input and of T
         ("rival", np.int32),  # the next of those that is at the same node
-        ("merged", np.int32),  # the path that goes on in its stead, which may be itself
-        ("after_epsilon", np.bool_),  # T may not now move alone, or interleavings would count
+        ("merged", np.int32),  # the path that it was merged into, or else itself
+        ("after_epsilon", np.bool_),  # T's ε arcs may not follow the input's (an ε filter)
         ("step", np.float64),  # the weight of the step from the parent
         ("forward", np.float64),
         ("backward", np.float64),  # the forward pass leaves here the weight of ending
@@ -32,7 +32,7 @@ PATH = np.dtype(
 
 
 class Layout(NamedTuple):
-    """T, numbered so that unprompted arcs lead upwards, with a loop for the input's ε arcs."""
+    """T, numbered so that arcs that read nothing lead upwards, with loops for the input's ε."""
 
     offsets: np.ndarray
     reads: np.ndarray  # a label of the inputs, ANY_ID, UNPROMPTED, or NONE if no input has it
@@ -40,7 +40,7 @@ class Layout(NamedTuple):
     targets: np.ndarray
     weights: np.ndarray
     credits: np.ndarray
-    absorbing: np.ndarray  # by state: it only loops, in silence
+    absorbing: np.ndarray  # by state: all its arcs are loops that write nothing
     copies: np.ndarray  # by label of the inputs: the trie's label, or NONE
 
 
@@ -52,9 +52,19 @@ class Trie(NamedTuple):
     columns: np.ndarray  # each node's feature, or NONE
 
 
+class Grid(NamedTuple):
+    """One input, and two matrices with a row for each of its states and a column for each of T."""
+
+    graph: Any
+    labels: np.ndarray
+    endings: np.ndarray  # the weight of ending there without writing more
+    heads: np.ndarray  # the first of the paths that are there, which `follower` links
+
+
 @jit(_nrt=False)
-def add_tails(layout: Any, graph: Any, labels: np.ndarray, endings: np.ndarray) -> None:
-    """To endings[input state, state], add the ways to read the rest in an absorbing state."""
+def add_tails(layout: Any, grid: Any) -> None:
+    """To the endings, add the ways to read the rest of the input in an absorbing state."""
+    graph, labels, endings, _ = grid
     for state in range(len(layout.absorbing)):
         if not layout.absorbing[state]:
             continue
@@ -69,14 +79,14 @@ def add_tails(layout: Any, graph: Any, labels: np.ndarray, endings: np.ndarray) 
 
 @jit(_nrt=False)
 def forward(
-    layout: Any, trie: Any, arcs: Any, endings: np.ndarray, lists: Any, paths: np.ndarray, used: int
+    layout: Any, trie: Any, grid: Any, slots: np.ndarray, paths: np.ndarray, used: int
 ) -> int:
-    """Follow the first `used` paths, which hang from heads[input state, state].
+    """Follow the first `used` paths, which the grid's heads lead to.
 
     Returns how many paths there are then, or NONE if they do not fit. `slots`, one for each node,
     are all NONE before and after.
     """
-    (graph, labels), (heads, slots) = arcs, lists
+    graph, labels, endings, heads = grid
     for at in range(heads.shape[0]):
         for state in range(heads.shape[1]):
             waiting, kept = heads[at, state], NONE

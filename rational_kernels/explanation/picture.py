@@ -10,12 +10,13 @@ import numpy as np
 
 from ..runtime.errors import import_extra
 from ..runtime.figures import new_axes, short_label
-from .result import Explanation
 from .wording import LOWERS, RAISES, summary, symbol_name
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+    from .result import Explanation
 
 _BASE_COLOURS = {"A": "#109648", "C": "#255c99", "G": "#e69f00", "T": "#d62839", "U": "#d62839"}
 _MOST_LETTERS = 600  # beyond which they are too thin to read
@@ -23,7 +24,7 @@ _MOST_NAMED = 120
 _PANEL_HEIGHT = 2.2
 
 
-def plot(explanation: Explanation, ax: Axes | None) -> Axes:
+def plot(explanation: Explanation, ax: Axes | None, heading: str = "") -> Axes:
     if ax is None:
         ax = new_axes(_width([explanation]), _PANEL_HEIGHT)
     names = [symbol_name(symbol) for symbol in explanation.symbols]
@@ -51,7 +52,7 @@ def plot(explanation: Explanation, ax: Axes | None) -> Axes:
     ax.set_ylabel("contribution")
     ax.axhline(0, color="0.3", linewidth=0.6)
     ax.spines[["top", "right"]].set_visible(False)
-    ax.set_title(summary(explanation), loc="left", size=10, parse_math=False)
+    ax.set_title(heading + summary(explanation), loc="left", size=10, parse_math=False)
     return ax
 
 
@@ -61,12 +62,8 @@ def figure(named: Sequence[tuple[Any, Explanation]]) -> Figure:
     figures = import_extra("matplotlib.figure", advice)
     size = _width([explanation for _, explanation in named]), _PANEL_HEIGHT * len(named)
     panels: Figure = figures.Figure(figsize=size, layout="constrained")
-    for ax, (name, explanation) in zip(
-        panels.subplots(len(named), squeeze=False)[:, 0], named, strict=True
-    ):
-        plot(explanation, ax)
-        title = f"{short_label(name)}: {summary(explanation)}"
-        ax.set_title(title, loc="left", size=10, parse_math=False)
+    for row, (name, explanation) in enumerate(named, start=1):
+        plot(explanation, panels.add_subplot(len(named), 1, row), f"{short_label(name)}: ")
     return panels
 
 

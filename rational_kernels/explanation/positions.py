@@ -1,4 +1,4 @@
-"""From the arcs that a kernel reads back to the positions of the input as its owner sees it."""
+"""From the arcs that a kernel reads back to the positions of the input as it was given."""
 
 from __future__ import annotations
 
@@ -8,14 +8,7 @@ from typing import Any
 import numpy as np
 
 from wfst import Fst
-from wfst.interface import (
-    FIRST_SYMBOL_ID,
-    Arrays,
-    Batch,
-    SymbolTable,
-    offsets_of,
-    with_both_strands,
-)
+from wfst.interface import FIRST_SYMBOL_ID, Arrays, SymbolTable, gather_ranges, with_both_strands
 
 from ..inputs.collection import Inputs
 from ..inputs.preprocessing import Preprocessing
@@ -49,9 +42,7 @@ class Positions:
             _numbered(x) if isinstance(x, Fst) else range(len(x if spans is None else spans))
             for x, spans in zip(items, self._spans, strict=True)
         ]
-        batch: Batch = (
-            Preprocessing("whitespace", False, None, False).encode(Inputs(numbered)).batch
-        )
+        batch = Preprocessing("whitespace", False, None, False).encode(Inputs(numbered)).batch
         if reading.both_strands and reading.alphabet is not None:
             batch = with_both_strands(batch, reading.alphabet.complement)
         self._batch = batch.with_graph()
@@ -67,9 +58,8 @@ class Positions:
         if spans is None:
             return totals
         lengths = spans[:, 1] - spans[:, 0]
-        characters = np.repeat(spans[:, 0] - offsets_of(lengths)[:-1], lengths)
-        characters += np.arange(len(characters))
-        if self._reading.lowercase and len(item.lower()) != len(item):  # İ becomes two
+        characters, _ = gather_ranges(spans.ravel(), 2 * np.arange(len(spans)))
+        if self._reading.lowercase and len(item.lower()) != len(item):  # İ lowers to two
             origins = np.repeat(np.arange(len(item)), [len(c.lower()) for c in item])
             characters = origins[characters]
         return _sums(characters, np.repeat(totals / lengths, lengths), len(item))

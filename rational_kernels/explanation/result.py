@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from rich.text import Text
+
+from . import page, picture, wording
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from rich.text import Text
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -70,24 +72,20 @@ class Explanation:
             >>> rk.explain(model, ["CCGATACC"])[0].plot().get_ylabel()
             'contribution'
         """
-        from .picture import plot
-
-        return plot(self, ax)
+        return picture.plot(self, ax)
 
     def __repr__(self) -> str:
-        from .wording import summary
-
-        return f"<Explanation of {len(self.symbols):,} positions: {summary(self)}>"
+        return f"<Explanation of {len(self.symbols):,} positions: {wording.summary(self)}>"
 
     def __str__(self) -> str:
         return self.__rich__().plain
 
     def __rich__(self) -> Text:
-        from .terminal import highlighted
-
-        return highlighted(self)
+        """Three lines. The last names the strongest stretches, for readers who get no colour."""
+        text, levels = Text(wording.summary(self) + "\n"), wording.intensities(self)
+        for piece, index in wording.pieces(self):
+            text.append(piece, None if index is None else wording.terminal_style(levels[index]))
+        return text.append("\n" + wording.strongest(self))
 
     def _repr_html_(self) -> str:
-        from .page import fragment
-
-        return fragment(self)
+        return page.fragment(self)

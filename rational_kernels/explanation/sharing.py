@@ -19,7 +19,7 @@ from wfst.interface import (
     topological_order,
 )
 
-from ..engine.analysis import Analysis, analyse
+from ..engine.analysis import analyse
 from ..engine.features.space import FeatureSpace, FeatureTable
 from ..engine.job import RESCALINGS
 from ..kernels.factored import FactoredKernel
@@ -34,12 +34,12 @@ _tries: weakref.WeakKeyDictionary[FeatureSpace, loop.Trie] = weakref.WeakKeyDict
 
 
 class Sharing:
-    """For acyclic inputs over one table of symbols, which take turns with its buffers."""
+    """Explains acyclic inputs that share a table of symbols, one at a time, reusing its buffers."""
 
     def __init__(
         self, leaf: FactoredKernel, weights: FeatureTable, symbols: SymbolTable, run: Run
     ) -> None:
-        self._leaf, self._weights, self._run = leaf, weights, run
+        self._leaf, self._space, self._run = leaf, weights.space, run
         self._column = functools.lru_cache(maxsize=4)(weights.column)
         self._rescale = None if leaf.rescale is None else RESCALINGS[leaf.rescale]
         self._idf = leaf.idf_.at(weights.space) if leaf.idf else None
@@ -49,7 +49,7 @@ class Sharing:
         self._paths = np.empty(_FIRST_PATHS, loop.PATH)
 
     def share(self, one: Batch, problem: int, name: str) -> tuple[np.ndarray, float]:
-        """For a batch of one input with its graph: each arc's share, and what no arc is owed."""
+        """For a batch of one input with its graph: each arc's share, and the remainder."""
         shares = np.zeros(len(one.labels))
         if not len(self._finals):
             return shares, 0.0
@@ -68,7 +68,9 @@ class Sharing:
             assert one.graph is not None
             signed = (self._layout.weights, self._finals, one.graph.weights, one.graph.finals)
             if min(weights.min(initial=0) for weights in signed) < 0:
-                gains *= np.isin(columns, self._features(one))  # a sum that cancels is no feature
+                # Paths that cancel leave a residue. Keep only the features that the engine keeps.
+                kept = [self._space.locate(block.space) for block in self._leaf._columns(one)]
+                gains *= np.isin(columns, np.concatenate(kept))
             features = np.unique(columns, return_inverse=True)[1]
             counts = np.bincount(features, masses)[features]
             gains *= self._rescale(counts) / np.where(counts == 0, 1.0, counts)
@@ -77,27 +79,21 @@ class Sharing:
         loop.backward(paths, shares)
         return shares, float((masses * gains)[credited == 0].sum())
 
-    def _features(self, one: Batch) -> np.ndarray:
-        """The model's columns for the features that the engine finds in the input."""
-        return np.concatenate(
-            [self._weights.space.locate(b.space) for b in self._leaf._columns(one)]
-        )
-
     def _forward(self, one: Batch, name: str) -> np.ndarray:
         assert one.graph is not None
         what, remedy = f"explaining {name}", "explain it in parts"
         self._run.require(_BYTES_PER_STATE_PAIR * one.num_states * len(self._finals), what, remedy)
         endings = np.outer(one.graph.finals, self._finals)
-        loop.add_tails(self._layout, one.graph, one.labels, endings)
+        grid = loop.Grid(one.graph, one.labels, endings, np.empty(endings.shape, np.int32))
+        loop.add_tails(self._layout, grid)
         pieces = len(one.scales)
         while True:
             seeds = self._paths[:pieces]
             seeds[:] = 0
             seeds["parent"], seeds["follower"], seeds["forward"] = NONE, NONE, one.scales
-            heads = np.full(endings.shape, NONE, np.int32)
-            heads[one.bounds[:-1], self._start] = np.arange(pieces)
-            given = self._layout, self._trie, (one.graph, one.labels), endings, (heads, self._slots)
-            used = loop.forward(*given, self._paths, pieces)
+            grid.heads[:] = NONE
+            grid.heads[one.bounds[:-1], self._start] = np.arange(pieces)
+            used = loop.forward(self._layout, self._trie, grid, self._slots, self._paths, pieces)
             if used != NONE:
                 return self._paths[:used]
             self._run.require(2 * self._paths.nbytes, what, remedy)
@@ -110,7 +106,8 @@ def _lay_out(
     """The leaf's T as the loops read it, with its final weights and its start."""
     analysis = analyse(leaf._machine)
     fst, count = analysis.arrays, analysis.machine.num_states
-    order = _unprompted_order(analysis)
+    order = topological_order(keep_arcs(analysis.machine, fst.ilabels == EPSILON_ID))
+    assert order is not None  # `analyse` refuses a cycle that reads nothing
     rank = np.argsort(order)
     reads = id_map(fst.table.symbols, inputs)[fst.ilabels]
     reads[fst.ilabels == EPSILON_ID], reads[fst.ilabels == SAME_ID] = UNPROMPTED, ANY_ID
@@ -129,16 +126,6 @@ def _lay_out(
         id_map(inputs.symbols, outputs),
     )
     return layout, fst.finals[order], int(rank[fst.start]) if count else NONE
-
-
-def _unprompted_order(analysis: Analysis) -> np.ndarray:
-    """The states, in an order that every arc that reads nothing follows."""
-    unprompted = analysis.arrays.ilabels == EPSILON_ID
-    if not unprompted.any():
-        return np.arange(analysis.machine.num_states)
-    order = topological_order(keep_arcs(analysis.machine, unprompted))
-    assert order is not None  # `analyse` refuses such a cycle
-    return order
 
 
 def _trie(space: FeatureSpace) -> loop.Trie:

@@ -36,7 +36,7 @@ def score_variants(model: SequenceEstimator, ref: Any, alt: Any) -> np.ndarray:
         [-2.0, 1.0]
     """
     before, after = _paired_scores(model, as_inputs(ref, "ref"), as_inputs(alt, "alt"))
-    return after - before
+    return np.asarray(after - before)
 
 
 def variant_rows(
@@ -58,7 +58,7 @@ def variant_rows(
                     f"{name!r} is record {place + 1} of ref but record {places[name] + 1} of alt; "
                     "put both in one order, or give both the same distinct ids"
                 )
-    both = np.stack(_paired_scores(model, Inputs(ref.inputs, ref.ids), Inputs(alt.inputs, alt.ids)))
+    both = _paired_scores(model, Inputs(ref.inputs, ref.ids), Inputs(alt.inputs, alt.ids))
     if both.ndim == 2:
         both = both[:, :, None] * sides_of(model, label)[0].sign
     else:
@@ -70,15 +70,13 @@ def variant_rows(
     )
 
 
-def _paired_scores(
-    model: SequenceEstimator, ref: Inputs, alt: Inputs
-) -> tuple[np.ndarray, np.ndarray]:
+def _paired_scores(model: Any, ref: Inputs, alt: Inputs) -> np.ndarray:
+    """The scores of ref and of alt, stacked."""
     check_model(model)
     if len(ref) != len(alt):
         raise InputError(
             f"ref has {len(ref):,} sequences and alt has {len(alt):,}; expected one alt for each "
             "ref, so repeat a ref that has several"
         )
-    scorer: Any = model
-    score = scorer.decision_function if isinstance(model, SequenceClassifier) else scorer.predict
-    return score(ref), score(alt)
+    score = model.decision_function if isinstance(model, SequenceClassifier) else model.predict
+    return np.stack([score(ref), score(alt)])

@@ -5,24 +5,21 @@ from __future__ import annotations
 import itertools
 import unicodedata
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from rich.color import Color
+from rich.style import Style
 
 from wfst import EPSILON, Fst, Mark
 
-from .result import Explanation
+if TYPE_CHECKING:
+    from .result import Explanation
 
 RAISES, LOWERS = (230, 97, 1), (33, 113, 181)  # orange and blue, which colour-blind eyes tell apart
-_STRONG, _NEGLIGIBLE = 0.3, 0.02  # of the largest contribution
-_LONGEST_QUOTE = 40
+_STRONG, _FAINT, _NEGLIGIBLE = 0.3, 0.1, 0.02  # as shares of the largest contribution
+_LONGEST_QUOTE, _MOST_QUOTES = 40, 3
 _JOINERS = "\u200c\u200d"  # part of the spelling of Persian words and of emoji
-
-
-class Stretch(NamedTuple):
-    start: int  # these two index the symbols
-    end: int
-    total: float
 
 
 def visible(value: Any) -> str:
@@ -86,23 +83,29 @@ def intensities(explanation: Explanation) -> np.ndarray:
     return explanation.contributions / (np.abs(explanation.contributions).max(initial=0) or 1.0)
 
 
-def stretches(explanation: Explanation, count: int = 3) -> list[Stretch]:
-    """The stretches of strong contributions of one sign that add up to most. Arcs stand alone."""
-    levels = intensities(explanation)
-    signs = np.sign(levels) * (np.abs(levels) >= _STRONG)
-    cuts = np.flatnonzero((signs[1:] != signs[:-1]) | isinstance(explanation.input, Fst)) + 1
-    found = [
-        Stretch(start, end, float(explanation.contributions[start:end].sum()))
-        for start, end in itertools.pairwise([0, *cuts.tolist(), len(signs)])
-        if signs[start:end].any()
-    ]
-    return sorted(found, key=lambda stretch: -abs(stretch.total))[:count]
+def terminal_style(level: float) -> Style | None:
+    """The background for an intensity. A faint one keeps the terminal's own colours."""
+    if abs(level) < _FAINT:
+        return None
+    tint = (255 + 0.85 * abs(level) * (part - 255) for part in (RAISES if level > 0 else LOWERS))
+    return Style(color="black", bgcolor=Color.from_rgb(*tint))
 
 
 def strongest(explanation: Explanation) -> str:
-    """The strongest stretches in words, with positions that count from 1."""
+    """Quote the stretches of strong contributions of one sign that add up to most.
+
+    Positions count from 1, and each arc of a lattice is a stretch of its own.
+    """
+    levels = intensities(explanation)
+    signs = np.sign(levels) * (np.abs(levels) >= _STRONG)
+    cuts = np.flatnonzero((signs[1:] != signs[:-1]) | isinstance(explanation.input, Fst)) + 1
+    stretches = [
+        (explanation.contributions[start:end].sum(), start, end)
+        for start, end in itertools.pairwise([0, *cuts.tolist(), len(signs)])
+        if signs[start:end].any()
+    ]
     phrases = []
-    for start, end, total in stretches(explanation):
+    for total, start, end in sorted(stretches, key=lambda s: -abs(s[0]))[:_MOST_QUOTES]:
         if explanation.spans is None:
             text = " ".join(map(symbol_name, explanation.symbols[start:end]))
         else:

@@ -247,11 +247,8 @@ def regression_scatter(y_true: Any, y_predicted: Any, *, ax: Axes | None = None)
 
 
 def _axes(ax: Axes | None, classes: int = 0) -> Axes:
-    if ax is not None:
-        return ax
     side = float(np.clip(3 + 0.14 * classes, 5, 20))
-    axes: Axes = new_axes(side + 1.2, side)
-    return axes
+    return new_axes(side + 1.2, side) if ax is None else ax
 
 
 def _count(y_true: Any) -> int:

@@ -22,16 +22,9 @@ _INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64
 _DTYPES = ("bool", *_INTEGERS, "float32", "float64")
 
 
-def _space(symbols: list[Any], **arrays: np.ndarray) -> FeatureSpace:
-    space = FeatureSpace(SymbolTable(symbols), **arrays)
-    space.validate()
-    return space
-
-
-def _table(**fields: Any) -> FeatureTable:
-    table = FeatureTable(**fields)
-    table.validate()
-    return table
+def _validated(value: FeatureSpace | FeatureTable) -> FeatureSpace | FeatureTable:
+    value.validate()
+    return value
 
 
 def _sparse(values: Any, columns: Any, offsets: Any, shape: Any) -> scipy.sparse.csr_array:
@@ -55,12 +48,12 @@ _FORMS: dict[str, tuple[type, Callable[[Any], dict[str, Any]], Callable[..., Any
             "labels": v.labels,
             "is_feature": v.is_feature,
         },
-        _space,
+        lambda symbols, **arrays: _validated(FeatureSpace(SymbolTable(symbols), **arrays)),
     ),
     "feature_table": (
         FeatureTable,
         lambda v: {"space": v.space, "values": v.values, "default": v.default},
-        _table,
+        lambda **fields: _validated(FeatureTable(**fields)),
     ),
     "sparse": (
         scipy.sparse.csr_array,

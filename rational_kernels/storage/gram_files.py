@@ -4,14 +4,10 @@ import itertools
 import logging
 import math
 import os
-import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from typing import IO, Any
+from contextlib import suppress
 
 import numpy as np
-
-from wfst.interface import atomic_path
 
 from ..datasets.dataset import Dataset
 from ..datasets.output import RowWriter
@@ -21,6 +17,7 @@ from ..kernels.base import Kernel
 from ..runtime import progress
 from ..runtime.errors import InputError, Parameter
 from ..runtime.run import Run
+from .streams import opened
 
 _SUFFIXES = {".npy": "npy", ".tsv": "tsv", ".libsvm": "libsvm", ".svm": "libsvm"}
 _log = logging.getLogger("rational_kernels")
@@ -57,7 +54,7 @@ def _stream(
     matrix = iter(matrix)
     first = list(itertools.islice(matrix, 1))  # so that unusable data prints no header
     matrix = itertools.chain(first, matrix)
-    with _opened(path, binary=format == "npy") as stream:
+    with opened(None if path == "-" else path, "wb" if format == "npy" else "w") as stream:
         if format == "npy":
             tiles.write_npy_header(stream, (len(rows), len(columns)))
             stream.writelines(row.astype("<f8", copy=False).tobytes() for row in matrix)
@@ -65,7 +62,10 @@ def _stream(
             lines = ([name, *row.tolist()] for row, name in zip(matrix, rows.ids, strict=True))
             RowWriter(stream, ["id", *columns.ids]).write(lines)  # type: ignore[arg-type]
         else:
-            stream.writelines(_libsvm_lines(matrix, _numeric_labels(rows, columns)))
+            labelled = zip(matrix, _numeric_labels(rows, columns), strict=True)
+            for number, (row, label) in enumerate(labelled, 1):
+                cells = " ".join(f"{i}:{value!r}" for i, value in enumerate(row.tolist(), 1))
+                stream.write(f"{label} 0:{number} {cells}\n")
 
 
 def _matrix_rows(gram: tiles.Gram, run: Run) -> Iterator[np.ndarray]:
@@ -76,7 +76,7 @@ def _matrix_rows(gram: tiles.Gram, run: Run) -> Iterator[np.ndarray]:
     x, y, run = gram.x, gram.y or gram.x, gram.announce(run)
     run.require(8 * len(y), "one row of the Gram matrix")
     y.reused = True
-    step = max(1, run.memory // (32 * len(y)))  # a sum holds two bands while the last is written
+    step = max(1, run.memory // (32 * len(y)))  # a quarter, since a sum holds three bands at once
     with progress.task("Gram matrix", len(x)) as advance:
         for low in range(0, len(x), step):
             with progress.reporting(None):
@@ -87,37 +87,15 @@ def _matrix_rows(gram: tiles.Gram, run: Run) -> Iterator[np.ndarray]:
             advance(len(band))
 
 
-@contextmanager
-def _opened(path: str, *, binary: bool) -> Iterator[IO[Any]]:
-    if path == "-":
-        yield sys.stdout.buffer if binary else sys.stdout
-        return
-    options: dict[str, Any] = {"mode": "wb"} if binary else {"mode": "w", "encoding": "utf-8"}
-    with atomic_path(path) as scratch, open(scratch, **options) as stream:
-        yield stream
-
-
-def _libsvm_lines(matrix: Iterable[np.ndarray], labels: list[str]) -> Iterator[str]:
-    for number, (row, label) in enumerate(zip(matrix, labels, strict=True), 1):
-        cells = " ".join(f"{column}:{value!r}" for column, value in enumerate(row.tolist(), 1))
-        yield f"{label} 0:{number} {cells}\n"
-
-
 def _numeric_labels(rows: Dataset, columns: Dataset) -> list[str]:
     """LIBSVM takes only numbers. Classes are numbered by the columns, so test files match."""
     if rows.labels is None:
         return ["0"] * len(rows)
     known = sorted(set(columns.labels or ()))
     classes = known + sorted(set(rows.labels) - set(known))
-    if len({_as_number(label) for label in classes} - {None}) == len(classes):
-        return [repr(float(label)).removesuffix(".0") for label in rows.labels]
+    with suppress(ValueError):  # from a label that is not a number
+        if len(set(filter(math.isfinite, map(float, classes)))) == len(classes):
+            return [repr(float(label)).removesuffix(".0") for label in rows.labels]
     numbers = {label: str(number) for number, label in enumerate(classes)}
     _log.info("labels are written as %s", ", ".join(f"{n} for {c!r}" for c, n in numbers.items()))
     return [numbers[label] for label in rows.labels]
-
-
-def _as_number(label: Any) -> float | None:
-    try:
-        return float(label) if math.isfinite(float(label)) else None
-    except ValueError:
-        return None

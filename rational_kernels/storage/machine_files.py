@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from wfst import Fst, Semiring, read_archive, read_lattices
+from wfst import Fst, read_archive, read_lattices
 from wfst.formats.interface import describe, pick
 from wfst.interface import BUILT_IN
 
@@ -17,11 +17,14 @@ def read_machines(
     path: str, semiring: str | None = None, lattice: Mapping[str, Any] | None = None, **options: Any
 ) -> Iterator[tuple[str, Fst]]:
     """Each (key, machine) of any file. With `lattice` settings, any file is read as lattices."""
+    if semiring is not None:
+        check_choice("semiring", semiring.lower(), list(BUILT_IN))
+    chosen = None if semiring is None else BUILT_IN[semiring.lower()]
     if not lattice:
-        return read_archive(path, _semiring(semiring), **options)
+        return read_archive(path, chosen, **options)
     settings = {"words": options.get("output_symbols") or options.get("symbols"), **lattice}
     entries = read_lattices(path, acceptor=options.get("acceptor"), **settings)
-    return ((key, fst.to_semiring(_semiring(semiring) or fst.semiring)) for key, fst in entries)
+    return ((key, fst.to_semiring(chosen or fst.semiring)) for key, fst in entries)
 
 
 def read_machine(path: str, key: str | None = None, **options: Any) -> Fst:
@@ -39,10 +42,3 @@ def read_kernel_machine(path: str, acceptor: str | None = None, **options: str) 
             "semiring=real, semiring=log or semiring=tropical"
         )
     return read_machine(path, acceptor=is_acceptor, **options)
-
-
-def _semiring(name: str | None) -> Semiring | None:
-    if name is None:
-        return None
-    check_choice("semiring", name.lower(), list(BUILT_IN))
-    return BUILT_IN[name.lower()]

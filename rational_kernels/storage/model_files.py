@@ -54,11 +54,11 @@ def save(model: SequenceEstimator, path: str | os.PathLike[str]) -> None:
     members |= {f"arrays/{number}": blob for number, blob in enumerate(blobs)}
     with atomic_path(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
         for name, content in members.items():
-            archive.writestr(zipfile.ZipInfo(name), content)  # undated, so equal models are equal
+            archive.writestr(zipfile.ZipInfo(name), content)  # undated, so the bytes are repeatable
 
 
 def load(path: str | os.PathLike[str]) -> SequenceClassifier | SequenceRegressor:
-    """Open a model that `save` or `rk train` wrote. No code from the file is run.
+    """Open a model that `save` or `rk train` wrote. No code from the file is executed.
 
     Args:
         path: The model file.
@@ -84,9 +84,9 @@ def load(path: str | os.PathLike[str]) -> SequenceClassifier | SequenceRegressor
             version = tree["version"]
             if version in VERSIONS:
                 return _restore(tree, Codec(blobs))
+        except MemoryError:
+            raise
         except Exception as error:  # damage can make zipfile, json or NumPy raise almost anything
-            if isinstance(error, MemoryError):
-                raise
             raise FormatError(f"{os.fspath(path)} is damaged or is not a model: {error}") from None
     raise FormatError(
         f"{os.fspath(path)} has model format {version!r:.20}, and this release reads formats up "
