@@ -17,6 +17,7 @@ from ..learning.estimators import SequenceClassifier, SequenceEstimator
 from ..learning.feature_map import FeatureMap
 from ..runtime import progress
 from ..runtime.errors import InputError
+from ..runtime.run import Run
 from .linear_model import Side, check_model, classes_of, feature_weights, sides_of
 from .positions import Positions, token_spans
 from .result import Explanation
@@ -27,11 +28,28 @@ def explain(model: SequenceEstimator, X: Any, *, label: Any = None) -> list[Expl
     """For each input, what each position adds to its decision value.
 
     Each feature's term is shared among the paths that write it, by weight, and each path's share
-    equally among the positions that it copies or recognises. The kernel must have features, and
-    lattices must be acyclic. Time is about proportional to the features of the inputs.
+    equally among the positions that it copies or recognises. Time is about proportional to the
+    features of the inputs.
 
-    label: the class whose score is explained. By default, the second of two classes, as in
-        `decision_function`, and the predicted one of more.
+    Args:
+        model: A fitted `SequenceClassifier` or `SequenceRegressor`. Its kernel must have explicit
+            features: one T∘T⁻¹, or sums, multiples and normalisations of them.
+        X: A list of texts, token lists or acyclic lattices.
+        label: The class whose score is explained. By default, the second of two classes, as in
+            `decision_function`, and the predicted one of more.
+
+    Returns:
+        An `Explanation` for each input.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> words = rk.NGram(1, tokens="words")
+        >>> model = rk.SequenceClassifier(words).fit(["good film", "bad film"], ["pos", "neg"])
+        >>> (explanation,) = rk.explain(model, ["good not bad"])
+        >>> explanation.label, explanation.symbols
+        ('pos', ['good', 'not', 'bad'])
+        >>> explanation.contributions.round(1).tolist()
+        [0.4, 0.0, -0.4]
     """
     check_model(model)
     features, x, run = FeatureMap(model.kernel_), as_inputs(X), model._run()
@@ -40,10 +58,8 @@ def explain(model: SequenceEstimator, X: Any, *, label: Any = None) -> list[Expl
         return []
     tables, raw = feature_weights(model), model._raw_scores(x)
     sides = _closest_sides(model, raw, named)
-    terms = [
-        _leaf_terms(model, leaf, table, x, sides)
-        for leaf, table in zip(features.leaves, tables, strict=True)
-    ]
+    leaves = zip(features.leaves, tables, strict=True)
+    terms = [_leaf_terms(leaf, table, x, sides, run) for leaf, table in leaves]
     splits = {leaf.tokens for leaf in features.leaves}
     tokens = splits.pop() if len(splits) == 1 else "chars"
     scales, explanations = features.scales(x, run).T, []
@@ -72,7 +88,7 @@ def explain(model: SequenceEstimator, X: Any, *, label: Any = None) -> list[Expl
 def _closest_sides(
     model: SequenceEstimator, raw: np.ndarray, named: list[Side] | None
 ) -> list[Side]:
-    """The problem that sets each input's score: in one-vs-one, the class's worst duel."""
+    """The problem that sets each input's score: in one-vs-one, its class's lowest-scoring pair."""
     classes = classes_of(model)
     if named is None and isinstance(model, SequenceClassifier) and len(classes) > 2:
         scores = class_scores(raw, len(classes), model.multi_class_)
@@ -88,11 +104,7 @@ def _closest_sides(
 
 
 def _leaf_terms(
-    model: SequenceEstimator,
-    leaf: FactoredKernel,
-    table: FeatureTable,
-    x: Inputs,
-    sides: list[Side],
+    leaf: FactoredKernel, table: FeatureTable, x: Inputs, sides: list[Side], run: Run
 ) -> Iterator[tuple[np.ndarray, float]]:
     """Each input's shares and remainder, before the leaf's factor."""
     batch = leaf._batch(x).with_graph()
@@ -101,7 +113,7 @@ def _leaf_terms(
             f"{x.name(batch.owners[batch.cyclic][0])} has a cycle, and only acyclic lattices can "
             "be explained; pass its best paths, from wfst.n_best"
         )
-    sharing = Sharing(leaf, table, batch.table, model._run())
+    sharing = Sharing(leaf, table, batch.table, run)
     positions = Positions(list(x), leaf._engine.reading)
     for index, side in enumerate(sides):
         shares, remainder = sharing.share(

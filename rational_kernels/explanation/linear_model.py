@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,7 +50,7 @@ def feature_weights(model: SequenceEstimator) -> list[FeatureTable]:
 
 
 def sides_of(model: SequenceEstimator, label: Any) -> list[Side]:
-    """The problems that a class takes part in: one, unless it meets each other class in turn.
+    """The problems that a class takes part in: one, or in one-vs-one a pair with each other.
 
     With two classes, no label means the second, as in `decision_function`.
     """
@@ -68,20 +69,35 @@ def sides_of(model: SequenceEstimator, label: Any) -> list[Side]:
     code = classes.index(label)
     if model.multi_class_ == "ovr" and len(classes) > 2:
         return [Side(code, 1.0, classes[code], None)]
+    pairs = enumerate(itertools.combinations(range(len(classes)), 2))
     return [
-        Side(
-            problem, 1.0 if code == second else -1.0, classes[code], classes[first + second - code]
-        )
-        for problem, (first, second) in enumerate(np.transpose(np.triu_indices(len(classes), 1)))
-        if code in (first, second)
+        Side(problem, 1.0 if code == high else -1.0, classes[code], classes[low + high - code])
+        for problem, (low, high) in pairs
+        if code in (low, high)
     ]
 
 
 def top_features(model: SequenceEstimator, n: int = 20) -> dict[Any, list[tuple[str, float]]]:
-    """For each class, up to n (feature, weight) pairs that favour it, strongest first.
+    """For each class, the features that favour it most.
 
-    A regressor has the keys "higher" and "lower". Every weight is positive, and is the model's
-    coefficient on the feature's final value. One-vs-one takes the mean over a class's duels.
+    Args:
+        model: A fitted `SequenceClassifier` or `SequenceRegressor`. Its kernel must have explicit
+            features, as for `explain`.
+        n: The most features to list for a class.
+
+    Returns:
+        For each class, (feature, weight) pairs, strongest first. A regressor has the keys "higher"
+        and "lower". Every weight is positive, and is the model's coefficient on the feature's value
+        after rescaling, IDF and normalisation. One-vs-one takes the mean over a class's pairs.
+
+    Example:
+        >>> import rational_kernels as rk
+        >>> words = rk.NGram(1, tokens="words")
+        >>> model = rk.SequenceClassifier(words).fit(["good film", "bad film"], ["pos", "neg"])
+        >>> for label, [(feature, weight)] in rk.top_features(model, 1).items():
+        ...     print(label, feature, round(weight, 1))
+        neg bad 0.7
+        pos good 0.7
     """
     check_model(model)
     n = check_int("n", n, 1, 10**9)
