@@ -1,6 +1,5 @@
 """Options that several commands share, passed as one argument and listed under one heading."""
 
-import functools
 import itertools
 import os
 from collections.abc import Callable, Iterable
@@ -22,10 +21,27 @@ class Option(click.Option):
         super().__init__(names, **settings)
 
     def get_help_extra(self, ctx: click.Context) -> Any:
-        return {}  # a range such as 0<=x<=4294967295 says nothing until it is overstepped
+        """Leaves ranges such as 0<=x<=4294967295 out of the help; an error shows them."""
+        return {}
+
+
+class Bundle:
+    """Options whose values reach a command together, as the dict `argument`."""
+
+    def __init__(self, argument: str, heading: str, *options: Option) -> None:
+        self.argument, self.options = argument, options
+        for option in options:
+            option.heading = heading
 
 
 class Command(click.Command):
+    """A command that takes the options of `bundles` after its own."""
+
+    def __init__(self, *, bundles: Iterable[Bundle] = (), **settings: Any) -> None:
+        super().__init__(**settings)
+        self.bundles = list(bundles)
+        self.params += [option for bundle in self.bundles for option in bundle.options]
+
     def invoke(self, ctx: click.Context) -> Any:
         """Refuses to replace a file that the command reads, or to read standard input twice."""
         read: list[str] = []
@@ -43,6 +59,9 @@ class Command(click.Command):
                 raise click.UsageError(
                     f"writing {output} would replace the input {source}; choose another name"
                 )
+        for bundle in self.bundles:
+            names = [str(option.name) for option in bundle.options]
+            ctx.params[bundle.argument] = {name: ctx.params.pop(name) for name in names}
         return super().invoke(ctx)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -53,35 +72,6 @@ class Command(click.Command):
         for heading, rows in sections.items():
             with formatter.section(heading):
                 formatter.write_dl(rows)
-
-
-class Bundle:
-    """As a decorator, adds the options and passes their values as the dict `argument`."""
-
-    def __init__(self, argument: str, heading: str, *options: Option) -> None:
-        self.argument, self.options = argument, options
-        for option in options:
-            option.heading = heading
-
-    @property
-    def names(self) -> list[str]:
-        return [str(option.name) for option in self.options]
-
-    def __call__(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        @functools.wraps(function)
-        def bundled(**values: Any) -> Any:
-            own = {name: values.pop(name) for name in self.names}
-            return function(**values, **{self.argument: own})
-
-        # This list is where click's own decorators collect parameters, last first.
-        earlier = getattr(function, "__click_params__", [])
-        vars(bundled)["__click_params__"] = [*earlier, *reversed(self.options)]
-        return bundled
-
-
-def combined(*decorators: Callable[..., Any]) -> Callable[..., Any]:
-    """One decorator with the effect of these, written one above the other."""
-    return lambda function: functools.reduce(lambda f, add: add(f), decorators[::-1], function)
 
 
 def given(values: Values) -> Values:
@@ -118,11 +108,10 @@ class OutputFile(click.ParamType):
         return path
 
 
-def output_options(formats: list[str], files: str = "") -> Callable[..., Any]:
-    """-o and --output-format, of which the first format is the default."""
+def output_options(formats: list[str], files: str = "", default: str = "tsv") -> Callable[..., Any]:
+    """A decorator that adds -o and --output-format."""
     where = f"{files}  [default: standard output]".lstrip()
-    how = f"[default: by the output's suffix, or {formats[0]}]"
-    return combined(
-        click.option("-o", "--output", type=OutputFile(), help=where),
-        click.option("--output-format", type=click.Choice(formats), help=how),
-    )
+    how = f"[default: by the output's suffix, or {default}]"
+    path = click.option("-o", "--output", type=OutputFile(), default="-", help=where)
+    format = click.option("--output-format", type=click.Choice(formats), help=how)
+    return lambda function: path(format(function))

@@ -83,31 +83,22 @@ lattice_options = Bundle(
 
 
 def read_data(
-    paths: Sequence[str], layout: Values, labelling: Values, lattice: Values, **more: Any
+    paths: Sequence[str], options: Values, saved: Values | None = None, *, labelled: bool = True
 ) -> Dataset:
-    """`lattice` comes from `lattice_settings`."""
-    return read_dataset(
-        _files(paths, labelling),
+    """Read as a command's bundles of `options` say. `saved` is as for `lattice_settings`."""
+    labelling = options["labelling"]
+    dataset = read_dataset(
+        files := _files(paths, labelling),
         labels=labelling["labels"],
         numeric=labelling["task"] == "regression",
         decimal=labelling["decimal"],
-        lattice=lattice,
-        **layout,
-        **more,
+        lattice=lattice_settings(saved, options["lattice"]),
+        **options["layout"],
+        **options.get("division", {}),
     )
-
-
-def read_labelled(
-    paths: Sequence[str], layout: Values, labelling: Values, lattice: Values, **more: Any
-) -> Dataset:
-    dataset = read_data(paths, layout, labelling, lattice, **more)
-    require_labels(dataset, _files(paths, labelling))
+    if labelled:
+        require_labels(dataset, files)
     return dataset
-
-
-def remembered(dataset: Dataset) -> Values:
-    """What a model must know about its training data in order to read new data alike."""
-    return given({"input_column": dataset.input_column, "lattice": dataset.lattice})
 
 
 def lattice_settings(saved: Values | None, lattice: Values) -> Values:
@@ -115,43 +106,40 @@ def lattice_settings(saved: Values | None, lattice: Values) -> Values:
     settings = given(lattice)
     if "fillers" in settings:
         words = [word.strip() for word in settings["fillers"].split(",") if word.strip()]
-        settings["fillers"] = words + [
-            int(word) for word in words if re.fullmatch(r"\d{1,18}", word)
-        ]
+        numbers = [int(word) for word in words if re.fullmatch(r"\d{1,18}", word)]
+        settings["fillers"] = words + numbers
     if saved is None:
         return settings
     # This refuses a word table given as a path, so a model cannot make `rk` open other files.
     saved = formats.LatticeSettings.from_json(saved).to_json()
     if settings.keys() & {"acoustic_scale", "lm_scale", "word_penalty"}:
-        saved["weights"] = "auto"  # or link posteriors would leave the scales without effect
+        saved["weights"] = "auto"  # saved link posteriors would ignore the new scales
     return saved | settings
 
 
-def refuse_idle_lattice_options(*datasets: Dataset | None) -> None:
+def refuse_idle_lattice_options(options: Values, *datasets: Dataset | None) -> None:
     if not any(dataset and dataset.lattice for dataset in datasets):
-        refuse(lattice_options.names, "is only for lattices, and the data has none")
+        refuse(options["lattice"], "is only for lattices, and the data has none")
 
 
-def stream_for(
-    model: Any, paths: Sequence[str], layout: Values, lattice: Values, **more: Any
-) -> Iterator[Dataset]:
+def stream_for(model: Any, paths: Sequence[str], options: Values, **more: Any) -> Iterator[Dataset]:
     """Pieces of data, read as the model's training data was."""
     return stream_dataset(
         list(paths),
         classes=getattr(model, "classes_", None),
         numeric=not hasattr(model, "classes_"),
         trained_on=model.metadata_.get("input_column"),
-        lattice=lattice_settings(model.metadata_.get("lattice"), lattice),
-        **layout,
+        lattice=lattice_settings(model.metadata_.get("lattice"), options.get("lattice", {})),
+        **options["layout"],
         **more,
     )
 
 
-def layout_for(model: Any, paths: Sequence[str], layout: Values, lattice: Values) -> Values:
-    """`layout`, choosing the model's input column if the file has one of that name."""
-    column = model.metadata_.get("input_column")
+def layout_for(model: Any, paths: Sequence[str], options: Values) -> Values:
+    """The layout options, choosing the model's input column if the file has one of that name."""
+    layout, column = options["layout"], model.metadata_.get("input_column")
     if column and not layout["input_column"] and paths and os.path.isfile(paths[0]):
-        first = next(stream_for(model, paths[:1], layout, lattice, rows=1), None)
+        first = next(stream_for(model, paths[:1], options, rows=1), None)
         if first and (first.input_column or "").casefold() == column.casefold():
             return layout | {"input_column": column}
     return layout

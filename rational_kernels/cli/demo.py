@@ -7,15 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+import rational_kernels as rk
+
 from ..evaluation.examples import Examples
 from ..evaluation.protocols import evaluate_trained, train
-from ..explanation.contributions import explain
-from ..explanation.result import Explanation
 from ..inputs.collection import Inputs
-from ..kernels.biology import GappyPair
 from ..kernels.factored import CatalogueKernel
-from ..kernels.ngrams import NGram
-from ..learning.estimators import SequenceClassifier
 
 MOTIF = "TGA....CCT"  # a dot is any base
 LENGTH, N_TRAIN, N_TEST, N_EXPLAINED = 50, 1000, 500, 100
@@ -24,7 +21,7 @@ LENGTH, N_TRAIN, N_TEST, N_EXPLAINED = 50, 1000, 500, 100
 class Trial(NamedTuple):
     kernel: CatalogueKernel
     counts: str  # what its features are, in words
-    model: SequenceClassifier
+    model: rk.SequenceClassifier
     accuracy: float
     roc_auc: float
 
@@ -47,21 +44,21 @@ def compare_kernels(seed: int = 0) -> list[Trial]:
     training, test = simulate(N_TRAIN, rng), simulate(N_TEST, rng)
     trials = []
     for kernel, counts in (
-        (NGram(3), "stretches of 3 bases"),
-        (NGram(6), "stretches of 6 bases"),
-        (GappyPair(3, 4), "two stretches of 3, up to 4 apart"),
+        (rk.NGram(3), "stretches of 3 bases"),
+        (rk.NGram(6), "stretches of 6 bases"),
+        (rk.GappyPair(3, 4), "two stretches of 3, up to 4 apart"),
     ):
-        model = train(SequenceClassifier(kernel), training)
+        model = train(rk.SequenceClassifier(kernel), training)
         report = evaluate_trained(model, test).report()
         trials.append(Trial(kernel, counts, model, report["accuracy"], report["roc_auc"]))
     return trials
 
 
-def locate_motif(model: SequenceClassifier, seed: int = 0) -> tuple[list[Explanation], int]:
+def locate_motif(model: rk.SequenceClassifier, seed: int = 0) -> tuple[list[rk.Explanation], int]:
     """Explain new sequences that hold the motif. Also counts those in which the window that
     contributes most is the motif."""
     sequences = simulate(2 * N_EXPLAINED, np.random.default_rng([seed, 1])).x[::2]
-    explanations, found = explain(model, sequences, label="motif"), 0
+    explanations, found = rk.explain(model, sequences, label="motif"), 0
     for explanation in explanations:
         start = np.convolve(explanation.contributions, np.ones(len(MOTIF)), "valid").argmax()
         found += re.match(MOTIF, explanation.input[start:]) is not None

@@ -1,14 +1,11 @@
 """What `rk explain`, `rk variants` and `rk export` need besides the library."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from ..datasets.dataset import Dataset
-from ..explanation.contributions import explain
+import rational_kernels as rk
+
 from ..explanation.linear_model import classes_of
-from ..explanation.result import Explanation
 from ..inputs.collection import Inputs
 from ..runtime.errors import InputError
 
@@ -24,15 +21,15 @@ def chosen_label(model: Any, typed: str | None) -> Any:
 
 
 def explained(
-    model: Any, pieces: Iterable[Dataset], label: Any, ids: Sequence[str], limit: int | None
-) -> Iterator[tuple[str, Explanation]]:
+    model: Any, pieces: Iterable[rk.Dataset], label: Any, ids: Sequence[str], limit: int | None
+) -> Iterator[tuple[str, rk.Explanation]]:
     """The explanations of the records with these ids, or of all, up to the first `limit`."""
     wanted, missing = set(ids), dict.fromkeys(ids)
     for piece in pieces:
         rows = [i for i, name in enumerate(piece.ids) if not wanted or name in wanted][:limit]
         for low in range(0, len(rows), _INPUTS_AT_ONCE):
             part = piece.subset(rows[low : low + _INPUTS_AT_ONCE])
-            explanations = explain(model, Inputs(part.inputs, part.ids), label=label)
+            explanations = rk.explain(model, Inputs(part.inputs, part.ids), label=label)
             yield from zip(part.ids, explanations, strict=True)
         for row in rows:
             missing.pop(piece.ids[row], None)

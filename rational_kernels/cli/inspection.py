@@ -5,8 +5,7 @@ import os
 import re
 from typing import Any
 
-import numpy as np
-
+import rational_kernels as rk
 import wfst
 from wfst.formats.interface import describe
 from wfst.interface import EPSILON_ID, Arrays
@@ -30,9 +29,8 @@ def is_file_name(source: str) -> bool:
 def model_facts(path: str) -> dict[str, Any]:
     from ..evaluation.outcome import class_names, positive_code
     from ..evaluation.protocols import settings_of
-    from ..storage.model_files import load
 
-    model = load(path)
+    model = rk.load(path)
     classes, notes = class_names(model), model.metadata_
     task = "regression" if classes is None else "classification"
     facts: dict[str, Any] = {"format": "model", "task": task}
@@ -74,7 +72,7 @@ def _machine_facts(fst: wfst.Fst) -> dict[str, Any]:
         "arcs": fst.num_arcs,
         "start": fst.start,
         "final_states": len(fst.finals),
-        "epsilon_arcs": int(np.count_nonzero(silent)),
+        "epsilon_arcs": int(silent.sum()),
         "symbols": len(fst.symbols),
         "acceptor": fst.is_acceptor,
         "acyclic": fst.is_acyclic,
@@ -88,13 +86,11 @@ def _machine_facts(fst: wfst.Fst) -> dict[str, Any]:
 
 def kernel_machine(source: str, *, composed: bool) -> tuple[wfst.Fst, str]:
     """The T of a SPEC or of a model file, and the kernel's SPEC."""
-    from ..kernels.algebra import Normalized
     from ..kernels.transducer import DirectKernel
-    from ..storage.model_files import load
-    from ..storage.spec import format_spec, parse_kernel
+    from ..storage.spec import format_spec
 
-    kernel = load(source).kernel_ if is_model(source) else parse_kernel(source)
-    while isinstance(kernel, Normalized):
+    kernel = rk.load(source).kernel_ if is_model(source) else rk.parse_kernel(source)
+    while isinstance(kernel, rk.Normalized):
         kernel = kernel.kernel
     spec = format_spec(kernel)
     if composed and isinstance(kernel, DirectKernel):

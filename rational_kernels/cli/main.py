@@ -6,21 +6,18 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 import click
+from click.exceptions import Exit
 
+from ..runtime.errors import USER_ERRORS
 from . import console
 from .commands.demo import demo
-from .commands.draw import draw
-from .commands.evaluate import evaluate
-from .commands.explain import explain
-from .commands.export import export
 from .commands.gram import gram
-from .commands.info import info
-from .commands.kernels import kernels
-from .commands.predict import predict
-from .commands.train import train
-from .commands.variants import variants
+from .commands.inspecting import draw, info, kernels
+from .commands.learning import evaluate, train
+from .commands.models import explain, export, predict, variants
 
 MISTAKE, INTERRUPTED = 2, 130
 
@@ -40,13 +37,16 @@ def rk() -> None:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     if arguments is None:
-        atexit.register(gc.freeze)  # spares the exit a slow sweep over all that was imported
+        atexit.register(gc.freeze)  # skips the slow garbage collection at exit
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     words = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     command = rk.commands.get(words[0])
     try:
-        _run(words, command)
+        # click raises Exit after --help and --version.
+        with suppress(Exit), rk.make_context("rk", words) as context, console.reporting(command):
+            rk.invoke(context)
+        sys.stdout.flush()
     except BrokenPipeError:
         # Python flushes stdout again as it exits, and would complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -62,15 +62,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _run(arguments: list[str], command: click.Command | None) -> None:
-    try:
-        with rk.make_context("rk", arguments) as context, console.reporting(command):
-            rk.invoke(context)
-    except click.exceptions.Exit:
-        pass  # after --help or --version
-    sys.stdout.flush()
-
-
 def _is_interrupt(error: BaseException | None) -> bool:
     """Ctrl-C inside compiled code or an import surfaces as the cause of another error."""
     while error is not None and not isinstance(error, KeyboardInterrupt):
@@ -80,8 +71,6 @@ def _is_interrupt(error: BaseException | None) -> bool:
 
 def _mistake(error: BaseException, command: click.Command | None) -> str | None:
     """The message for an error that the user can mend; None for a fault of ours."""
-    from ..runtime.errors import USER_ERRORS
-
     if isinstance(error, click.ClickException):
         return error.format_message()
     if isinstance(error, OSError) and error.filename is not None and error.strerror:

@@ -1,23 +1,19 @@
-"""The options that describe a kernel, a model and its tuning, and the objects they lead to."""
+"""The options that describe a kernel, a model, its tuning and its computation."""
 
 from __future__ import annotations
 
-import logging
 import shlex
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from .bundles import Bundle, Option, Values, combined, given, refuse
-from .data_options import division_options, label_options, lattice_options, layout_options
+import rational_kernels as rk
+
+from ..datasets.records import log
+from .bundles import Bundle, Option, Values, given
 
 if TYPE_CHECKING:
-    from ..evaluation.examples import Examples
-    from ..evaluation.tuning import Tuning
     from ..inputs.collection import Inputs
-    from ..kernels.base import Kernel
-
-_log = logging.getLogger("rational_kernels")
 
 kernel_options = Bundle(
     "kernel",
@@ -98,69 +94,25 @@ run_options = Bundle(
     ),
 )
 
-training_options = combined(
-    kernel_options,
-    svm_options,
-    tuning_options,
-    division_options,
-    label_options,
-    layout_options,
-    lattice_options,
-    run_options,
-)
 
-
-def parse_kernel(kernel: Values) -> Kernel | None:
+def parse_kernel(kernel: Values) -> rk.Kernel | None:
     """Called before the data is read, so that a slip in a SPEC is reported at once."""
     from ..storage.spec import parse_specs
 
     return parse_specs(kernel["specs"]) if kernel["specs"] else None
 
 
-def settle_kernel(parsed: Kernel | None, kernel: Values, x: Inputs) -> Kernel:
+def settle_kernel(parsed: rk.Kernel | None, kernel: Values, x: Inputs) -> rk.Kernel:
     from ..learning.defaults import default_kernel
     from ..storage.spec import format_specs, with_learned_weights
 
     if parsed is None:
         parsed = default_kernel(x)
         options = (f"--kernel {shlex.quote(spec)}" for spec in format_specs(parsed))
-        _log.info("chosen for this data: %s", " ".join(options))
+        log.info("chosen for this data: %s", " ".join(options))
     return with_learned_weights(parsed) if kernel["learn_weights"] else parsed
-
-
-def make_model(parsed: Kernel | None, examples: Examples, options: Values, **more: Any) -> Any:
-    """The untrained model that the values of `training_options` describe."""
-    from ..evaluation.outcome import positive_code
-    from ..learning.estimators import SequenceClassifier, SequenceRegressor
-
-    kernel = settle_kernel(parsed, options["kernel"], examples.x)
-    settings = given(options["svm"] | options["run"] | more)
-    settings["normalize"] = not settings.pop("no_normalize")
-    if (classes := examples.classes) is None:
-        refuse(["class_weight", "positive_label", "probability"], "is not for --task regression")
-        return SequenceRegressor(kernel, **settings)
-    refuse(["epsilon"], "needs --task regression")
-    examples.check_classes()
-    positive_code(classes, settings.pop("positive_label", None))  # refuses an unknown one
-    return SequenceClassifier(kernel, **settings)
-
-
-def make_tuning(model: Any, examples: Examples, tuning: Values, svm: Values) -> Tuning | None:
-    from ..evaluation.grid import make_grid
-    from ..evaluation.tuning import Tuning
-
-    def fit(kernel: Kernel) -> None:
-        kernel._fit(examples.x, examples.y, model._run())
-
-    if not (tuning["tune"] or tuning["grid"]):
-        refuse(["metric"], "needs --tune or --grid")
-        return None
-    grid = make_grid(model.kernel, tuning["grid"], svm["C"], fit)
-    return Tuning(grid, tuning["metric"], tuning["seed"], svm["positive_label"])
 
 
 def load_model(path: str, run: Values) -> Any:
     """The threads that a model was trained with do not carry over to its next use."""
-    from ..storage.model_files import load
-
-    return load(path).set_params(**{"n_jobs": 1} | given(run))
+    return rk.load(path).set_params(**{"n_jobs": 1} | given(run))

@@ -49,9 +49,11 @@ def most_folds(examples: Examples) -> int:
 
 
 def named_split(dataset: Dataset, name: str) -> Dataset:
-    """The "train" or "test" rows of a data set that has a split column."""
+    """The "train" or "test" rows of a data set, or all of them if it has no split column."""
+    if not dataset.splits:
+        return dataset
     part = dataset.subset(name)
-    others = [s for s in dataset.splits or () if s.casefold() not in ("train", "test")]
+    others = [s for s in dataset.splits if s.casefold() not in ("train", "test")]
     if others:
         names = ", ".join(map(repr, sorted(set(others))[:5]))
         _log.info("%s rows in the split %s are not used", f"{len(others):,}", names)

@@ -1,1 +1,1 @@
-"""One command to a file."""
+"""The commands. Each defers its heavy imports, so that `rk --help` starts at once."""

@@ -2,11 +2,10 @@
 
 import click
 
-from ..bundles import Command, OutputFile, Values, given, refuse
+from ..bundles import Command, Values, given, output_options, refuse
 from ..data_options import (
     label_options,
     lattice_options,
-    lattice_settings,
     layout_options,
     read_data,
     refuse_idle_lattice_options,
@@ -14,7 +13,10 @@ from ..data_options import (
 from ..model_options import kernel_options, parse_kernel, run_options, settle_kernel
 
 
-@click.command(cls=Command)
+@click.command(
+    cls=Command,
+    bundles=[kernel_options, label_options, layout_options, lattice_options, run_options],
+)
 @click.argument("data", nargs=-1)
 @click.option(
     "--against",
@@ -24,17 +26,7 @@ from ..model_options import kernel_options, parse_kernel, run_options, settle_ke
 )
 @click.option("--against-labels", metavar="FILE", help="Like --labels, for --against.")
 @click.option("--normalize", is_flag=True, help="Make K(x, x) = 1.")
-@click.option("-o", "--output", type=OutputFile(), default="-", help="[default: standard output]")
-@click.option(
-    "--output-format",
-    type=click.Choice(["npy", "tsv", "libsvm"]),
-    help="[default: by the output's suffix, or tsv]",
-)
-@kernel_options
-@label_options
-@layout_options
-@lattice_options
-@run_options
+@output_options(["npy", "tsv", "libsvm"])
 def gram(
     data: tuple[str, ...],
     against: tuple[str, ...],
@@ -43,10 +35,7 @@ def gram(
     output: str,
     output_format: str | None,
     kernel: Values,
-    labelling: Values,
-    layout: Values,
-    lattice: Values,
-    run: Values,
+    **options: Values,
 ) -> None:
     """Write a kernel's Gram matrix, with a row for each input of DATA."""
     from ...inputs.collection import Inputs
@@ -54,20 +43,13 @@ def gram(
     from ...storage.gram_files import gram_format, write_gram
 
     parsed, format = parse_kernel(kernel), gram_format(output, output_format)
-    settings, columns = Run.of(**given(run)), None
+    run, columns = Run.of(**given(options["run"])), None
     if against:
-        own = {"labels": against_labels, "positive": (), "negative": ()}
-        columns = read_data(against, layout, labelling | own, lattice_settings(None, lattice))
+        own = options["labelling"] | {"labels": against_labels, "positive": (), "negative": ()}
+        columns = read_data(against, options | {"labelling": own}, labelled=False)
     else:
         refuse(["against_labels"], "needs --against")
-    rows = read_data(
-        data,
-        layout,
-        labelling,
-        lattice_settings(None if columns is None else columns.lattice, lattice),
-    )
-    refuse_idle_lattice_options(rows, columns)
+    rows = read_data(data, options, None if columns is None else columns.lattice, labelled=False)
+    refuse_idle_lattice_options(options, rows, columns)
     chosen = settle_kernel(parsed, kernel, Inputs((columns or rows).inputs))
-    write_gram(
-        chosen.normalized() if normalize else chosen, rows, columns, output, format, settings
-    )
+    write_gram(chosen.normalized() if normalize else chosen, rows, columns, output, format, run)
