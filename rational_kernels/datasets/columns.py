@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from statistics import fmean
 
 from wfst.errors import FormatError, InputError
@@ -70,8 +71,8 @@ def repeat(values: Values) -> bool:
     return bool(filled) and len(set(filled)) <= 0.75 * len(filled)
 
 
-def are_classes(values: Values, classes: frozenset[str]) -> bool:
-    return 2 * sum(value in classes for value in values) >= max(1, len(values))
+def are_classes(values: Values, classes: frozenset[str] | None) -> bool:
+    return 2 * sum(value in (classes or ()) for value in values) >= max(1, len(values))
 
 
 def are_ids(values: Values) -> bool:
@@ -108,25 +109,26 @@ def choose_columns(
     names: Values, columns: Sequence[Values], options: Options, origin: Origin
 ) -> dict[str, int]:
     """Positions by role, from the names ("" for none) and a sample of each column's values."""
-    chooser = _Chooser(names, columns, options, origin)
-    roles = chooser.choose()
+    roles = {role: find_column(c, names, role, origin) for role, c in options.columns.items()}
+    chooser = _Chooser(names, columns, options, origin, roles)
+    chooser.choose()
     origin.input_column = names[roles["input"]] or None
     found = [f"{role} {chooser.title(position)}" for role, position in roles.items()]
     log.info("%s: %s", origin.name, ", ".join(found if "label" in roles else [*found, "no labels"]))
     return roles
 
 
+@dataclass
 class _Chooser:
-    def __init__(
-        self, names: Values, columns: Sequence[Values], options: Options, origin: Origin
-    ) -> None:
-        self.names, self.columns, self.options, self.origin = names, columns, options, origin
-        self.roles = {
-            role: find_column(column, names, role, origin)
-            for role, column in options.columns.items()
-        }
+    """Adds to `roles` the columns that the caller left open. Each step lists candidates."""
 
-    def choose(self) -> dict[str, int]:
+    names: Values
+    columns: Sequence[Values]
+    options: Options
+    origin: Origin
+    roles: dict[str, int]
+
+    def choose(self) -> None:
         if "input" in self.roles and self.roles["input"] == self.roles.get("label"):
             raise InputError(
                 flag("input_column"), " and ", flag("label_column"), " name the same column"
@@ -154,7 +156,6 @@ class _Chooser:
         if "input" not in self.roles:
             advice = "choose one with ", flag("input_column"), ", or check ", flag("delimiter")
             raise FormatError(f"{self.origin.name} has no column that holds inputs; ", *advice)
-        return self.roles
 
     def title(self, position: int) -> str:
         name = self.names[position]
@@ -178,11 +179,8 @@ class _Chooser:
 
     def label_by_name(self) -> list[int]:
         named = self.named("label")
-        if self.options.classes and not named:
-            matching = [
-                i for i in self.free() if are_classes(self.columns[i], self.options.classes)
-            ]
-            return matching if len(self.names) > 1 else []
+        if (classes := self.options.classes) and not named and len(self.names) > 1:
+            return [i for i in self.free() if are_classes(self.columns[i], classes)]
         return [i for i in named if folded(self.names[i]) == "label"] or named
 
     def input_by_content(self) -> list[int]:

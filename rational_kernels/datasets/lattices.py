@@ -62,13 +62,11 @@ class LatticeLoader:
                 yield record
                 continue
             if self._resolved is None:
-                self._resolve([r for r in (*sample, record) if isinstance(r.input, Lattices)])
+                given = formats.LatticeSettings.from_keywords(self._keywords)
+                first = (_existing(r) for r in (*sample, record) if isinstance(r.input, Lattices))
+                self._resolved = formats.resolve(given, first)
+                self.settings = self._resolved.to_json()
             yield from self._read(record)
-
-    def _resolve(self, records: list[Record]) -> None:
-        given = formats.LatticeSettings.from_keywords(self._keywords)
-        self._resolved = formats.resolve(given, map(_existing, records))
-        self.settings = self._resolved.to_json()
 
     def _read(self, record: Record) -> Iterator[Record]:
         entries = formats.lattices_in(_existing(record), self._resolved)

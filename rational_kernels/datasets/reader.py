@@ -111,18 +111,17 @@ def read_dataset(
         records = attach(records, "label", _spelled(labels), encoding, label_column)
     if group_file:
         records = attach(records, "group", _spelled(group_file), encoding)
-    dataset = _dataset(records, 1, loader)
     for role, asked in (("group", groups), ("split", split_column)):
         if asked is not None:
             _require(records, role)
+    values: list[Any] | None = None
     if any(record.label and record.label.strip() for record in records):
         _require(records, "label")
         texts = [record.label or "" for record in records]
         values = targets(records, decimal, name) if numeric else class_names(texts, name)
-        dataset = replace(dataset, labels=values)
     review(records, name)
     log.info("%s: %s records", name, f"{len(records):,}")
-    return dataset
+    return _dataset(records, values, 1, loader)
 
 
 def stream_dataset(
@@ -155,7 +154,7 @@ def stream_dataset(
     first = 1
     while piece := take(records, _size, rows, _PIECE_SYMBOLS):
         labels = [(record.label or "").strip() for record in piece]
-        yield replace(_dataset(piece, first, loader), labels=labels if all(labels) else None)
+        yield _dataset(piece, labels if all(labels) else None, first, loader)
         first += len(piece)
 
 
@@ -234,11 +233,13 @@ def _size(record: Record) -> int:
     return len(item) if isinstance(item, str | list) else item.num_arcs
 
 
-def _dataset(records: list[Record], first_number: int, loader: LatticeLoader) -> Dataset:
+def _dataset(
+    records: list[Record], labels: Any, first_number: int, loader: LatticeLoader
+) -> Dataset:
     head = records[0]
     return Dataset(
         inputs=[record.input for record in records],
-        labels=None,
+        labels=labels,
         ids=[(r.id or "").strip() or str(n) for n, r in enumerate(records, first_number)],
         groups=None if head.group is None else [(r.group or "").strip() for r in records],
         splits=None if head.split is None else [(r.split or "").strip() for r in records],

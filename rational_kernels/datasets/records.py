@@ -19,7 +19,16 @@ SAMPLE_CHARACTERS = 1 << 21
 
 @dataclass(frozen=True)
 class Options:
-    """The caller's choices; None leaves a choice to be inferred."""
+    """The caller's choices; None leaves a choice to be inferred.
+
+    Attributes:
+        classes: The labels that can occur: a model's classes, or the empty set when the labels
+            come from another file or from a folder's name.
+        trained_on: The input column of a model's training file, taken if this file has it too.
+        blank_lines: Which blank lines of plain text are empty inputs; "inner" leaves out those at
+            the end.
+        streaming: For prediction: labels are not checked, and a file's size is not limited.
+    """
 
     format: str | None = None
     encoding: str | None = None
@@ -32,13 +41,9 @@ class Options:
     group_column: Column | None = None
     split_column: Column | None = None
     numeric: bool = False
-    # The labels that can occur: a model's classes, or none when the labels are in another place.
     classes: frozenset[str] | None = None
-    # The input column of a model's training file, taken if this file has it too.
     trained_on: str | None = None
-    # Which blank lines of plain text are empty inputs; "inner" leaves out those at the end.
     blank_lines: Literal["all", "inner", "none"] = "inner"
-    # For prediction: labels are not checked, and the limits on a file's size do not apply.
     streaming: bool = False
 
     @property

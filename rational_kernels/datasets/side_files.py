@@ -1,7 +1,5 @@
 """Labels or groups kept in a file of their own: one for each input in order, or one for each id."""
 
-from collections.abc import Iterator
-
 from wfst.errors import FormatError, Message
 
 from .columns import NAMES, find_column, folded, repeat
@@ -22,7 +20,12 @@ def attach(
     origin = source.origin
     if keyed := _keyed_rows(lines, {(record.id or "").strip() for record in records}, origin):
         log.info("%s: a %s for each id", origin.name, role)
-        values = list(_look_up(records, _table(*keyed, role, column, origin), role, origin))
+        table = _table(*keyed, role, column, origin)
+        values = [table.get((record.id or "").strip(), "") for record in records]
+        if "" in values:
+            record = records[values.index("")]
+            missing = f"{shown(record.id)} of {record.origin.name}"
+            raise FormatError(f"{origin.name} has no {role} for {missing}")
     else:
         log.info("%s: a %s on each line, in the order of the inputs", origin.name, role)
         records, values = _in_parallel(records, lines, role, origin)
@@ -73,17 +76,6 @@ def _table(
                 row.line, f"{shown(name)} has two {role}s, {listed([table[name], value])}"
             )
     return table
-
-
-def _look_up(
-    records: list[Record], table: dict[str, str], role: str, origin: Origin
-) -> Iterator[str]:
-    for record in records:
-        if not (value := table.get((record.id or "").strip())):
-            raise FormatError(
-                f"{origin.name} has no {role} for {shown(record.id)} of {record.origin.name}"
-            )
-        yield value
 
 
 def _in_parallel(

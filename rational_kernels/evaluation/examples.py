@@ -12,7 +12,7 @@ from ..datasets.dataset import Dataset
 from ..inputs.collection import Inputs
 from ..runtime.errors import InputError, Message, Parameter
 
-MAX_SPARSE_CLASSES = 50  # that may average fewer than two rows each
+MAX_SPARSE_CLASSES = 50  # more classes than this must average two rows each
 _NUMBER = re.compile(r"[-+]?\d*[.,]?\d+([eE][-+]?\d+)?")
 
 
@@ -54,6 +54,5 @@ class Examples:
         return len(self.y)
 
     def __getitem__(self, rows: np.ndarray) -> Examples:
-        return Examples(
-            self.x[rows], self.y[rows], None if self.groups is None else self.groups[rows]
-        )
+        groups = None if self.groups is None else self.groups[rows]
+        return Examples(self.x[rows], self.y[rows], groups)

@@ -1,6 +1,6 @@
 """Held-out scores for many splits and values of C, from as few Gram matrices as possible."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -10,12 +10,6 @@ from ..kernels.base import Kernel
 from ..learning.training import Training, fitted_kernel
 from .examples import Examples
 from .splits import Split
-
-
-class _Prepared(NamedTuple):
-    design: Design
-    rows: np.ndarray  # of the examples, in the design's order
-    split: Split | None  # the only one that it serves, if its kernel learned from that
 
 
 class HeldOut:
@@ -31,15 +25,16 @@ class HeldOut:
         model._training_inputs(examples.x)  # checks the parameters
         self._model, self.examples, self.kernel = model, examples, kernel
         self._task: Task = model._task(examples.y, len(examples))
-        self._prepared: _Prepared | None = None
+        self._design: Design | None = None
+        self._only_for: Split | None = None  # the split that the design's kernel learned from
 
     def scores(self, split: Split, C: float) -> np.ndarray:
-        if self._prepared is None or not any(self._prepared.split is s for s in (None, split)):
-            self._prepared = None  # frees the last design before the next is made
-            training, rows, learns = self._training(split)
-            design = training.design(training.plan.solver)
-            self._prepared = _Prepared(design, rows, split if learns else None)
-        design, rows, _ = self._prepared
+        if self._design is None or not (self._only_for is None or self._only_for is split):
+            self._design = None  # frees the last design before the next is made
+            training, self._rows, learns = self._training(split)
+            self._design = training.design(training.plan.solver)
+            self._only_for = split if learns else None
+        design, rows = self._design, self._rows
         task = self._task.subset(rows, np.isin(rows, split.train) * 1.0)
         solution = task.train(design, C, **self._model._solver_options())
         return task.decisions(training_scores(design, solution)[np.searchsorted(rows, split.test)])
@@ -50,16 +45,13 @@ class HeldOut:
         return training.plan.solver == "gram" and not learns
 
     def _training(self, split: Split) -> tuple[Training, np.ndarray, bool]:
-        """With the rows that it covers, and whether its kernel learned from the split."""
+        """The split's Training, the rows that it covers, and whether its kernel learns."""
         x, task = self.examples.x, self._task.subset(split.train, np.ones(len(split.train)))
         kernel = fitted_kernel(self._model, self.kernel, x[split.train], task)
         learns = _has_learned(kernel)
         rows = np.union1d(*split) if learns else np.arange(len(x))
-        return (
-            Training(self._model, kernel, x if len(rows) == len(x) else x[rows], task),
-            rows,
-            learns,
-        )
+        covered = x if len(rows) == len(x) else x[rows]
+        return Training(self._model, kernel, covered, task), rows, learns
 
 
 def _has_learned(kernel: Kernel) -> bool:

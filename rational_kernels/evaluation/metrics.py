@@ -1,6 +1,6 @@
 """Figures of merit. One that is undefined for the data at hand is None."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from sklearn.metrics import average_precision_score, f1_score, roc_auc_score, ro
 from .outcome import Outcome
 
 Metric = Callable[[Outcome], float | None]
+RATES = (0.0, 0.05, 0.1, 0.2, 0.3, 0.5)
 
 
 def roc_n(is_positive: np.ndarray, scores: np.ndarray, n: int = 50) -> float:
@@ -29,9 +30,8 @@ def _accuracy(outcome: Outcome) -> float:
 
 def _balanced_accuracy(outcome: Outcome) -> float:
     codes = np.unique(outcome.truth, return_inverse=True)[1]
-    return float(
-        np.mean(np.bincount(codes, outcome.predicted == outcome.truth) / np.bincount(codes))
-    )
+    right = np.bincount(codes, outcome.predicted == outcome.truth)
+    return float(np.mean(right / np.bincount(codes)))
 
 
 def _macro_f1(outcome: Outcome) -> float:
@@ -80,3 +80,20 @@ def metrics_for(classes: np.ndarray | None) -> dict[str, Metric]:
 
 def measure(outcome: Outcome) -> dict[str, Any]:
     return {name: metric(outcome) for name, metric in metrics_for(outcome.classes).items()}
+
+
+def rejection_curve(outcome: Outcome, rates: Sequence[float] = RATES) -> list[dict[str, float]]:
+    """For each rate below 1, a threshold, the share that scores below it and the rest's error.
+
+    Tied scores are kept or rejected together, so fewer may be rejected than the rate asks for.
+    """
+    confidence, wrong = outcome.confidence, outcome.predicted != outcome.truth
+    places = [int(rate * len(confidence)) for rate in rates]
+    return [
+        {
+            "rejected": float(np.mean(confidence < threshold)),
+            "error": float(np.mean(wrong[confidence >= threshold])),
+            "threshold": float(threshold),
+        }
+        for threshold in np.unique(np.sort(confidence)[places])
+    ]

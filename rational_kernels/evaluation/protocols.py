@@ -1,7 +1,7 @@
 """Training with optional tuning, and the ways to evaluate: on a test set, or by folds."""
 
 import warnings
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -14,9 +14,8 @@ from ..storage.spec import format_specs
 from .examples import Examples
 from .held_out import HeldOut
 from .leakage import count_fold_leaks, count_leaks
-from .metrics import measure, metrics_for
+from .metrics import measure, metrics_for, rejection_curve
 from .outcome import Outcome, class_names, model_scores
-from .rejection import rejection_curve
 from .splits import Split, make_folds
 from .trials import try_all
 from .tuning import Tuning, tune
@@ -30,20 +29,18 @@ class Evaluation:
     outcome: Outcome
     kernel: Kernel
     n_train: int | None
-    facts: dict[str, Any] = field(default_factory=dict)
+    facts: dict[str, Any]
 
     def report(self) -> dict[str, Any]:
         """Plain values, ready for JSON."""
         outcome = self.outcome
         report = {"n_train": self.n_train, "n_test": len(self.tested), **self.facts}
-        if outcome.classes is not None:
-            report["classes"] = outcome.classes.tolist()
+        if outcome.classes is None:
+            return report | measure(outcome)
+        report["classes"] = outcome.classes.tolist()
         if outcome.positive is not None:
             report["positive_label"] = outcome.positive
-        report |= measure(outcome)
-        if outcome.classes is not None:
-            report["rejection"] = rejection_curve(outcome)
-        return report
+        return report | measure(outcome) | {"rejection": rejection_curve(outcome)}
 
 
 def train(model: Any, examples: Examples, tuning: Tuning | None = None) -> Any:
@@ -104,11 +101,12 @@ def cross_validate(
     splits, classes = make_folds(examples, folds, seed), examples.classes
     facts: dict[str, Any] = {"folds": len(splits)}
     leaks = count_fold_leaks(model.kernel, examples.x, splits)
-    parts: list[Any] = []
     if tuning is None:
         facts |= {"kernel": format_specs(model.kernel), "C": model.C}
         trials = [partial(HeldOut.scores, split=split, C=model.C) for split in splits]
-        parts = list(try_all(trials, model, [model.kernel], examples, "Cross-validating"))
+        parts: list[Any] = list(
+            try_all(trials, model, [model.kernel], examples, "Cross-validating")
+        )
     else:
         choices = tune(model, examples, tuning, splits)
         facts["tuned"] = [choice.summary() for choice in choices]

@@ -1,6 +1,5 @@
 """Dividing examples into a part to train on and a part to test on."""
 
-import logging
 import warnings
 from typing import NamedTuple
 
@@ -8,10 +7,9 @@ import numpy as np
 from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, StratifiedKFold
 
 from ..datasets.dataset import Dataset
+from ..datasets.records import log
 from ..runtime.errors import InputError
 from .examples import Examples
-
-_log = logging.getLogger("rational_kernels")
 
 
 class Split(NamedTuple):
@@ -31,7 +29,7 @@ def make_folds(examples: Examples, count: int, seed: int) -> list[Split]:
         )
     splitter = ((KFold, StratifiedKFold), (GroupKFold, StratifiedGroupKFold))[grouped][stratified]
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The least populated class")  # said by name below
+        warnings.filterwarnings("ignore", "The least populated class")  # _check_classes names it
         pairs = splitter(count, shuffle=True, random_state=seed).split(
             examples.y, examples.y, examples.groups
         )
@@ -56,7 +54,7 @@ def named_split(dataset: Dataset, name: str) -> Dataset:
     others = [s for s in dataset.splits if s.casefold() not in ("train", "test")]
     if others:
         names = ", ".join(map(repr, sorted(set(others))[:5]))
-        _log.info("%s rows in the split %s are not used", f"{len(others):,}", names)
+        log.info("%s rows in the split %s are not used", f"{len(others):,}", names)
     return part
 
 

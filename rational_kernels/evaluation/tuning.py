@@ -1,6 +1,5 @@
 """Choosing the kernel's parameters and C by cross-validation inside the training rows."""
 
-import logging
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..datasets.records import log
 from ..kernels.base import Kernel
 from ..runtime.errors import InputError, Parameter
 from ..storage.spec import format_specs
@@ -21,7 +21,6 @@ from .splits import Split, make_folds, most_folds
 from .trials import try_all
 
 INNER_FOLDS = 3
-_log = logging.getLogger("rational_kernels")
 
 
 @dataclass(frozen=True)
@@ -45,6 +44,10 @@ class Choice(NamedTuple):
     def summary(self) -> dict[str, Any]:
         return {"kernel": format_specs(self.kernel), "C": self.C, self.metric: self.value}
 
+    def __str__(self) -> str:
+        value = "undefined" if self.value is None else f"{self.value:.4f}"
+        return f"{' + '.join(format_specs(self.kernel))} with C={self.C:g}: {self.metric} {value}"
+
 
 def tune(model: Any, examples: Examples, tuning: Tuning, splits: Sequence[Split]) -> list[Choice]:
     """The best setting for each split, judged on its training rows alone.
@@ -62,11 +65,11 @@ def tune(model: Any, examples: Examples, tuning: Tuning, splits: Sequence[Split]
     for place, choice in enumerate(choices):
         number = place % len(splits)
         if len(splits) == 1:
-            _log.info("tried %s", _described(choice))
+            log.info("tried %s", choice)
         if number not in best or choice.merit > best[number].merit:
             best[number] = choice
     for number, choice in best.items():
-        _log.info("%schose %s", f"fold {number + 1} " * (len(splits) > 1), _described(choice))
+        log.info("%schose %s", f"fold {number + 1} " * (len(splits) > 1), choice)
     return list(best.values())
 
 
@@ -74,8 +77,14 @@ def _try(
     split: Split, folds: list[Split], tuning: Tuning, metric: str, held_out: HeldOut
 ) -> Choice:
     """The best C for one kernel and one split."""
-    outcomes = _outcomes(held_out, folds, tuning)
-    choices = [_judge(held_out.kernel, C, metric, outcome) for C, outcome in outcomes]
+    examples, costs = held_out.examples, tuning.grid.costs
+    # Folds are the outer loop, so that a fold's design serves every C.
+    scores = np.concatenate([[held_out.scores(fold, C) for C in costs] for fold in folds], axis=1)
+    truth, classes = np.concatenate([examples.y[fold.test] for fold in folds]), examples.classes
+    choices = [
+        _judge(held_out.kernel, C, metric, Outcome(truth, own, classes, tuning.positive_label))
+        for C, own in zip(costs, scores, strict=True)
+    ]
     choice = max(choices, key=lambda choice: choice.merit)
     return choice._replace(scores=held_out.scores(split, choice.C) if len(split.test) else None)
 
@@ -96,17 +105,6 @@ def _inner_folds(examples: Examples, rows: np.ndarray, seed: int) -> list[Split]
     return [Split(rows[fold.train], rows[fold.test]) for fold in folds]
 
 
-def _outcomes(held_out: HeldOut, folds: list[Split], tuning: Tuning) -> list[tuple[float, Outcome]]:
-    examples = held_out.examples
-    costs, classes = tuning.grid.costs, examples.classes
-    scores = [[held_out.scores(fold, C) for C in costs] for fold in folds]
-    truth = np.concatenate([examples.y[fold.test] for fold in folds])
-    return [
-        (C, Outcome(truth, np.concatenate(parts), classes, tuning.positive_label))
-        for C, parts in zip(costs, zip(*scores, strict=True), strict=True)
-    ]
-
-
 def _judge(kernel: Kernel, C: float, metric: str, outcome: Outcome) -> Choice:
     metrics = metrics_for(outcome.classes)
     value = metrics[metric](outcome)
@@ -114,8 +112,3 @@ def _judge(kernel: Kernel, C: float, metric: str, outcome: Outcome) -> Choice:
     # With a rare class many settings tie on accuracy, and only the ranking tells them apart.
     tie_break = metrics["roc_auc"](outcome) if "roc_auc" in metrics else None
     return Choice(kernel, C, metric, value, (merit, tie_break or 0.0))
-
-
-def _described(choice: Choice) -> str:
-    value = "undefined" if choice.value is None else f"{choice.value:.4f}"
-    return f"{' + '.join(format_specs(choice.kernel))} with C={choice.C:g}: {choice.metric} {value}"

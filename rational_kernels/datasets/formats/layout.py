@@ -66,7 +66,7 @@ def _evidence(source: Source, delimiter: str, options: Options, declared: bool) 
     width, agreeing = Counter(len(row.cells) for row in divided).most_common(1)[0]
     columns = [column_of(divided, position) for position in range(min(width, 50))]
     columns.append([row.cells[-1].strip() for row in divided])
-    known = any(are_classes(column, options.classes or frozenset()) for column in columns)
+    known = any(are_classes(column, options.classes) for column in columns)
     labelled = known or (
         options.classes is None and any(repeat(c) or are_numbers(c) for c in columns)
     )
@@ -207,7 +207,7 @@ def _has_unknown_header(first: Row, rest: list[Row], options: Options, origin: O
     if any(is_number(cell) or cell in (options.classes or ()) for cell in cells):
         return False
     columns = [column_of(rest, i) for i, cell in enumerate(cells[:50]) if cell]
-    if any(are_numbers(c) or are_classes(c, options.classes or frozenset()) for c in columns):
+    if any(are_numbers(c) or are_classes(c, options.classes) for c in columns):
         return True
     class_sizes = [Counter(column).values() for column in columns if repeat(column)]
     is_header = any(min(sizes) > 1 for sizes in class_sizes)

@@ -14,8 +14,8 @@ _FIELD = re.compile(r"\[[^\[\]]*\]|[^\s|;]+")
 _MAX_FIELDS = 100
 _BINARY_LABELS = frozenset(["0", "1", "-1", "+1", "pos", "neg", "positive", "negative"])
 
-# The line of a header, its text and the sequence.
 Entry = tuple[int, str, str]
+"""The number of a header's line, its text and the sequence."""
 
 
 def recognises_fasta(source: Source, options: Options) -> bool:

@@ -45,13 +45,11 @@ def read(source: Source, options: Options) -> Iterator[Record]:
     columns = [column_of(whole, position) for position in range(len(layout.names))]
     roles = choose_columns(layout.names, columns, options, origin)
     make_input = input_maker(columns[roles["input"]], source)
-    mender = _Mender(layout, roles, delimiter + " " * spaced, options, origin)
     others = [roles.get(role) for role in ("label", "id", "group", "split")]
-    for row in rows:
-        if row.line >= layout.first_line and (cells := mender.mend(row)):
-            fields = [None if position is None else cells[position] for position in others]
-            yield Record(origin, row.line, make_input(cells[roles["input"]]), *fields)
-    mender.report()
+    body = (row for row in rows if row.line >= layout.first_line)
+    for line, cells in _mended(body, layout, roles, delimiter + " " * spaced, options, origin):
+        fields = [None if position is None else cells[position] for position in others]
+        yield Record(origin, line, make_input(cells[roles["input"]]), *fields)
 
 
 def read_tsv(source: Source, options: Options) -> Iterator[Record]:
@@ -94,58 +92,54 @@ def _read_one_column(source: Source, options: Options) -> Iterator[Record]:
         yield Record(source.origin, line, make_input(text))
 
 
-class _Mender:
-    """Fits rows to the table's width where only one reading is possible, and keeps count."""
+def _mended(
+    rows: Iterator[Row],
+    layout: Layout,
+    roles: dict[str, int],
+    joint: str,
+    options: Options,
+    origin: Origin,
+) -> Iterator[Row]:
+    """Fit rows to the table's width where only one reading is possible, and warn of those mended.
 
-    def __init__(
-        self, layout: Layout, roles: dict[str, int], joint: str, options: Options, origin: Origin
-    ) -> None:
-        self.layout, self.joint, self.origin = layout, joint, origin
-        self.width = len(layout.names)
-        self.needed = max(roles.values()) + 1
-        self.input_is_last = roles["input"] == self.width - 1
-        self.numeric = options.numeric
-        self.mended: dict[str, tuple[int, int]] = {}
+    `joint` is the text that stood between the cells.
+    """
+    width = len(layout.names)
+    input_is_last = roles["input"] == width - 1
+    faults: dict[str, tuple[int, int]] = {}
 
-    def mend(self, row: Row) -> list[str] | None:
-        cells, width = row.cells, self.width
-        if cells == self.layout.header:
-            self.count("repeat the header and were skipped", row)
-            return None
-        if len(cells) == width:
-            return cells
-        if len(cells) < width:
-            if len(cells) < self.needed:
-                raise self.misfit(row)
-            self.count("end before the last column", row)
-            return cells
+    def count(fault: str, line: int) -> None:
+        total, first = faults.get(fault, (0, line))
+        faults[fault] = total + 1, first
+
+    for row in rows:
+        line, cells = row
+        if cells == layout.header:
+            count("repeat the header and were skipped", line)
+            continue
         end = len(cells)
         # Empty cells beyond the usual padding are delimiters that end the text.
-        floor = max(width, end - self.layout.padding) if self.input_is_last else width
+        floor = max(width, end - layout.padding) if input_is_last else width
         while end > floor and not cells[end - 1].strip():
             end -= 1
-        if end == width:
-            return cells
-        split_number = self.numeric and cells[width - 1].strip().isdecimal()
-        if not self.input_is_last or split_number:
-            raise self.misfit(row)
-        self.count("spill past the last column; their cells were joined back into the input", row)
-        return [*cells[: width - 1], self.joint.join(cells[width - 1 : end])]
+        if end < width:
+            if end <= max(roles.values()):
+                raise _misfit(row, width, joint, origin)
+            count("end before the last column", line)
+        elif end > width:
+            split_number = options.numeric and cells[width - 1].strip().isdecimal()
+            if not input_is_last or split_number:
+                raise _misfit(row, width, joint, origin)
+            count("spill past the last column; their cells were joined back into the input", line)
+            row = Row(line, [*cells[: width - 1], joint.join(cells[width - 1 : end])])
+        yield row
+    for fault, (total, first) in faults.items():
+        message = f"{origin.name}: {total} row(s), the first on line {first}, {fault}"
+        warnings.warn(message, stacklevel=2)
 
-    def misfit(self, row: Row) -> InputError:
-        found = f"{len(row.cells)} in {shown(self.joint.join(row.cells))}"
-        problem = f"expected {self.width} cells but found {found}"
-        quote = "quote cells that hold the delimiter or a line break, check "
-        others = flag("delimiter"), ", or give ", flag("format", "lines"), " for plain text"
-        return self.origin.error(row.line, f"{problem}; {quote}", *others)
 
-    def count(self, fault: str, row: Row) -> None:
-        count, first = self.mended.get(fault, (0, row.line))
-        self.mended[fault] = (count + 1, first)
-
-    def report(self) -> None:
-        for fault, (count, first) in self.mended.items():
-            warnings.warn(
-                f"{self.origin.name}: {count} row(s), the first on line {first}, {fault}",
-                stacklevel=2,
-            )
+def _misfit(row: Row, width: int, joint: str, origin: Origin) -> InputError:
+    problem = f"expected {width} cells but found {len(row.cells)} in {shown(joint.join(row.cells))}"
+    quote = "quote cells that hold the delimiter or a line break, check "
+    others = flag("delimiter"), ", or give ", flag("format", "lines"), " for plain text"
+    return origin.error(row.line, f"{problem}; {quote}", *others)

@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from rational_kernels.evaluation.metrics import measure, roc_n
+from rational_kernels.evaluation.metrics import measure, rejection_curve, roc_n
 from rational_kernels.evaluation.outcome import Outcome
-from rational_kernels.evaluation.rejection import rejection_curve
 
 CLASSES = np.array(["a", "b"])
 
