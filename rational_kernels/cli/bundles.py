@@ -75,12 +75,12 @@ class Command(click.Command):
 
 
 def given(values: Values) -> Values:
-    """Those that have a value, which leaves the library's defaults to apply to the rest."""
+    """The entries that have a value, so that the library's defaults apply to the rest."""
     return {name: value for name, value in values.items() if value is not None and value != ()}
 
 
 def refuse(names: Iterable[str], reason: str) -> None:
-    """An option that would have no effect is a mistake, if the user typed it."""
+    """Raise a usage error if the user typed one of these options, which would have no effect."""
     context, unwanted = click.get_current_context(), set(names)
     for parameter in context.command.params:
         source = context.get_parameter_source(str(parameter.name))
@@ -90,12 +90,12 @@ def refuse(names: Iterable[str], reason: str) -> None:
 
 
 class OutputFile(click.ParamType):
-    """A path that is checked before the long work whose result it is to hold."""
+    """An output path, checked before any work starts. With `stdout`, - is standard output."""
 
     name = "file"
 
     def __init__(self, *, stdout: bool = True) -> None:
-        self.stdout = stdout  # whether - can stand for it
+        self.stdout = stdout
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
         path = str(value)

@@ -16,8 +16,8 @@ import click
 from ..runtime import progress
 
 LOGGERS = ("rational_kernels", "wfst")
-PATIENCE = 1.0  # seconds that a task runs before it gets a bar
-MAX_ALIKE = 3  # warnings that differ only in their figures and names
+PATIENCE = 1.0  # seconds that a task lasts before it gets a bar
+MAX_ALIKE = 3  # the most warnings shown that differ only in their figures and names
 _REMEMBERED = 10_000  # lines kept to spot repeats; bounded, since a stream may be endless
 
 # Advice that is more than the parameter's flag followed by its value.

@@ -14,8 +14,6 @@ from ..datasets.formats.registry import FORMAT_NAMES
 from ..datasets.reader import read_dataset, require_labels, stream_dataset
 from .bundles import Bundle, Option, Values, given, refuse
 
-POSITIVE, NEGATIVE = "1", "0"  # the labels of --positive and --negative
-
 layout_options = Bundle(
     "layout",
     "Reading data (inferred unless given)",
@@ -146,6 +144,7 @@ def layout_for(model: Any, paths: Sequence[str], options: Values) -> Values:
 
 
 def _files(paths: Sequence[str], labelling: Values) -> Any:
+    """The DATA files, or the --positive and --negative files by their labels."""
     positive, negative = labelling["positive"], labelling["negative"]
     if not (positive or negative):
         if not paths:
@@ -159,4 +158,4 @@ def _files(paths: Sequence[str], labelling: Values) -> Any:
         raise click.UsageError(f"{min(both)} is given as both positive and negative")
     if labelling["task"] == "regression":
         raise click.UsageError("--positive and --negative give classes, not --task regression")
-    return {POSITIVE: list(positive), NEGATIVE: list(negative)}
+    return {"1": positive, "0": negative}

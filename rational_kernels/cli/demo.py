@@ -1,18 +1,23 @@
 """The experiment behind `rk demo`: contiguous against gappy kernels on simulated DNA."""
 
 import re
+import sys
 import warnings
 from pathlib import Path
 from typing import NamedTuple
 
+import click
 import numpy as np
 
 import rational_kernels as rk
 
 from ..evaluation.examples import Examples
 from ..evaluation.protocols import evaluate_trained, train
+from ..explanation.files import show
 from ..inputs.collection import Inputs
 from ..kernels.factored import CatalogueKernel
+from ..storage.spec import format_spec
+from .report import print_table
 
 MOTIF = "TGA....CCT"  # a dot is any base
 LENGTH, N_TRAIN, N_TEST, N_EXPLAINED = 50, 1000, 500, 100
@@ -75,3 +80,32 @@ def draw_transducer(kernel: CatalogueKernel, path: Path) -> Path:
         path = path.with_suffix(".dot")
         kernel.transducer.draw(path)
     return path
+
+
+def present(output: Path, seed: int) -> None:
+    """Carry out the experiment, print what it found and draw the best kernel in `output`."""
+    click.echo(
+        f"Simulated DNA: random sequences of {LENGTH} bases, half of them with the "
+        f"motif {MOTIF} planted\n(a dot is any base). Training on {N_TRAIN:,} and testing on "
+        f"{N_TEST:,} others. The first run also compiles.\n"
+    )
+    trials = compare_kernels(seed)
+    rows = [
+        [format_spec(t.kernel), t.counts, f"{t.accuracy:.3f}", f"{t.roc_auc:.3f}"] for t in trials
+    ]
+    print_table([["--kernel", "counts", "accuracy", "ROC AUC"], *rows], indent="  ")
+    gappy, model = trials[-1].kernel, trials[-1].model
+    picture = draw_transducer(gappy, output)
+    click.echo(
+        f"\nOnly the last kernel sees both halves of the motif at once. It is T∘T⁻¹ for a "
+        f"transducer T of\n{gappy.transducer.num_states} states, drawn in {picture}."
+    )
+    ((feature, _),) = rk.top_features(model, 1)["motif"]
+    explanations, found = locate_motif(model, seed)
+    click.echo(
+        f"\nIts model's strongest feature is {feature}. In {found} of {len(explanations)} new "
+        "sequences with the\nmotif, the stretch that adds most to the score is the motif. "
+        "The first:\n"
+    )
+    show(explanations[0], sys.stdout)
+    click.echo("\nOn your own labelled file (CSV, TSV, FASTA, ...): rk evaluate FILE")

@@ -78,7 +78,7 @@ def _machine_facts(fst: wfst.Fst) -> dict[str, Any]:
         "acyclic": fst.is_acyclic,
         "wildcards": fst.has_wildcards,
     }
-    if fst.is_acyclic and not fst.has_wildcards:  # where the sum is quick and certain to exist
+    if fst.is_acyclic and not fst.has_wildcards:  # then the sum exists and is quick to compute
         total = float(wfst.total_weight(fst))
         facts["total_weight"] = total if math.isfinite(total) else None
     return facts

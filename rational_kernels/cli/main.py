@@ -13,10 +13,9 @@ from click.exceptions import Exit
 
 from ..runtime.errors import USER_ERRORS
 from . import console
-from .commands.demo import demo
 from .commands.gram import gram
 from .commands.inspecting import draw, info, kernels
-from .commands.learning import evaluate, train
+from .commands.learning import demo, evaluate, train
 from .commands.models import explain, export, predict, variants
 
 MISTAKE, INTERRUPTED = 2, 130
@@ -35,7 +34,7 @@ def rk() -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Run one command and return its exit status."""
+    """Execute one command and return its exit status."""
     if arguments is None:
         atexit.register(gc.freeze)  # skips the slow garbage collection at exit
     if isinstance(sys.stdout, io.TextIOWrapper):

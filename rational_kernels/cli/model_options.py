@@ -114,5 +114,5 @@ def settle_kernel(parsed: rk.Kernel | None, kernel: Values, x: Inputs) -> rk.Ker
 
 
 def load_model(path: str, run: Values) -> Any:
-    """The threads that a model was trained with do not carry over to its next use."""
+    """Load a model with the computation options, and one thread unless they ask for more."""
     return rk.load(path).set_params(**{"n_jobs": 1} | given(run))

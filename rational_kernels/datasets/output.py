@@ -28,10 +28,6 @@ class RowWriter:
     """Writes the header at once and each row as it comes. None is an empty cell, or null."""
 
     def __init__(self, stream: TextIO, columns: Sequence[str], format: str = "tsv") -> None:
-        if format not in OUTPUT_FORMATS:
-            raise InputError(
-                f"the output format is {shown(format)}; expected one of {', '.join(OUTPUT_FORMATS)}"
-            )
         self._stream, self._columns, self._format = stream, list(columns), format
         if format != "jsonl":
             self.write([columns])
@@ -84,7 +80,7 @@ def _csv_line(values: list[Any]) -> str:
 
 
 def _inert(value: Any) -> Any:
-    """A leading apostrophe keeps a spreadsheet from running a cell; labels like -1 need none."""
+    """A leading apostrophe keeps a spreadsheet from evaluating a cell; labels like -1 need none."""
     if isinstance(value, str) and _FORMULA.match(value) and not _SIGNED_NUMBER.fullmatch(value):
         return "'" + value
     return value

@@ -73,7 +73,7 @@ def name_of(path: str) -> str:
 
 
 class _Rewound:
-    """A pipe cannot seek, so this gives back the bytes that were read to look for gzip's."""
+    """A stream whose first two bytes can be checked for gzip's mark, even if it cannot seek."""
 
     def __init__(self, stream: BinaryIO) -> None:
         self.stream = stream

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.stats import spearmanr
 from sklearn.metrics import average_precision_score, f1_score, roc_auc_score, roc_curve
 
-from .outcome import Outcome
+from .outcome import Outcome, scores_by_class
 
 Metric = Callable[[Outcome], float | None]
 RATES = (0.0, 0.05, 0.1, 0.2, 0.3, 0.5)
@@ -87,7 +87,8 @@ def rejection_curve(outcome: Outcome, rates: Sequence[float] = RATES) -> list[di
 
     Tied scores are kept or rejected together, so fewer may be rejected than the rate asks for.
     """
-    confidence, wrong = outcome.confidence, outcome.predicted != outcome.truth
+    confidence = scores_by_class(outcome.scores).max(axis=1)
+    wrong = outcome.predicted != outcome.truth
     places = [int(rate * len(confidence)) for rate in rates]
     return [
         {

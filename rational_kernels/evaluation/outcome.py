@@ -25,11 +25,6 @@ class Outcome:
         return self.scores if self.classes is None else self.classes[predicted_codes(self.scores)]
 
     @property
-    def confidence(self) -> np.ndarray:
-        """The score of the predicted class."""
-        return scores_by_class(self.scores).max(axis=1)
-
-    @property
     def positive(self) -> str | None:
         code = None if self.classes is None else positive_code(self.classes, self.positive_label)
         return None if self.classes is None or code is None else str(self.classes[code])

@@ -1,4 +1,6 @@
-"""The commands that learn from labelled data: `rk train` and `rk evaluate`."""
+"""The commands that learn from labelled data: `rk train`, `rk evaluate` and `rk demo`."""
+
+from pathlib import Path
 
 import click
 
@@ -60,3 +62,22 @@ def evaluate(
     print_facts(evaluation.report(), as_json=as_json)
     if plot:
         save_figure(evaluation, plot, **given(options["run"]))
+
+
+@click.command()
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    default="output/demo.svg",
+    show_default=True,
+    help="Where to draw the transducer.",
+)
+@click.option(
+    "--seed", type=click.IntRange(0), metavar="N", default=0, help="Seeds the simulation."
+)
+def demo(output: Path, seed: int) -> None:
+    """Find a gapped motif in simulated DNA. Needs no files."""
+    from ..demo import present
+
+    present(output, seed)

@@ -3,7 +3,7 @@
 import csv
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from wfst.errors import Message, SizeLimitError
 
@@ -74,13 +74,10 @@ def _quoted_rows(
             start, size = start or number, size + len(text) + 1
             if size > MAX_RECORD_CHARACTERS + 1:
                 raise too_long(origin.name, start)
-            yield text + "\n"
+            yield text
 
-    _allow_long_cells()
     try:
-        for cells in csv.reader(
-            texts(), delimiter=delimiter, skipinitialspace=spaced, strict=strict
-        ):
+        for cells in _reader(texts(), delimiter, skipinitialspace=spaced, strict=strict):
             if _is_filled(cells, start, origin):
                 yield Row(start, cells)
             start = size = 0
@@ -92,15 +89,15 @@ def _quoted_rows(
         raise origin.error(start, f"{problem}; double the marks inside it, ", *advice) from None
 
 
-def _allow_long_cells() -> None:
-    # The csv module has one limit for the whole process, and its default is a short document.
+def _reader(texts: Iterable[str], delimiter: str, **dialect: Any) -> Any:
+    """A `csv.reader`. Its limit on a cell, which is process-wide, is raised to fit a document."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARACTERS + 1))
+    return csv.reader((text + "\n" for text in texts), delimiter=delimiter, **dialect)
 
 
 def _are_quoted(texts: list[str], delimiter: str) -> bool:
     """Whether a program that quotes cells could have written these lines."""
-    _allow_long_cells()
-    reader = csv.reader((text + "\n" for text in texts), delimiter=delimiter, strict=True)
+    reader = _reader(texts, delimiter, strict=True)
     done = 0
     try:
         for cells in reader:

@@ -96,16 +96,16 @@ def infer_layout(rows: list[Row], delimiter: str, options: Options, origin: Orig
     first, *rest = rows[start:]
     if named is None and not _has_unknown_header(first, rest, options, origin):
         body = [first, *rest]
-        if delimiter == " ":  # a word, then a text
+        if delimiter == " ":  # two columns: the first word, and the rest of the line
             return Layout(["", ""], None, body, first.line, 0)
-        width = _usual_length(body if delimiter == "\t" else _without_run_ons(body, 2))
+        width = _usual_length(body if delimiter == "\t" else _before_spills(body, 2))
         padding = _count_padding(body, width)
         return Layout([""] * (width - padding), None, body, first.line, padding)
     log.info("%s: header on line %d", origin.name, first.line)
     names = [cell.strip() for cell in first.cells]
     while not names[-1]:
         names.pop()
-    width = _usual_length(_without_run_ons(rest, len(names))) if rest else len(names)
+    width = _usual_length(_before_spills(rest, len(names))) if rest else len(names)
     padding = _count_padding(rest, width)
     if width - padding > len(names) and len(first.cells) >= width:
         names += [""] * (width - padding - len(names))
@@ -126,8 +126,11 @@ def _are_row_numbers(values: list[str]) -> bool:
     return values == [str(number) for number in range(1, len(values) + 1)]
 
 
-def _without_run_ons(rows: list[Row], least: int) -> list[Row]:
-    """Past the first `least` cells, one that starts with a space continues a sentence."""
+def _before_spills(rows: list[Row], least: int) -> list[Row]:
+    """The rows without the cells that an unquoted delimiter split off from a sentence.
+
+    Past the first `least` cells, such a cell is recognised by its leading space.
+    """
     ends = (
         next((i for i, cell in enumerate(row.cells) if i >= least and cell[:1] == " "), None)
         for row in rows
@@ -136,7 +139,7 @@ def _without_run_ons(rows: list[Row], least: int) -> list[Row]:
 
 
 def _usual_length(rows: list[Row]) -> int:
-    """Unquoted delimiters lengthen rows, so the true length is the least that is not rare."""
+    """The least length that is not rare among the rows, since unquoted delimiters add cells."""
     lengths = sorted(len(row.cells) for row in rows)
     divided = [length for length in lengths if length > 1] or lengths
     commonest, count = Counter(divided).most_common(1)[0]
@@ -144,7 +147,7 @@ def _usual_length(rows: list[Row]) -> int:
 
 
 def _count_padding(rows: list[Row], width: int) -> int:
-    """Columns at the end that are empty, but for the odd row that spills into them."""
+    """The number of columns at the end that are empty in 95% of the rows."""
     filled = sorted(
         max(i for i, cell in enumerate(row.cells, 1) if cell.strip()) for row in rows
     ) or [width]
@@ -173,7 +176,7 @@ def _named_header(rows: list[Row], options: Options) -> int | None:
         filled = sum(bool(cell.strip()) for cell in row.cells)
         if known < min(2, filled) or len(row.cells) == 1:
             is_data = any(cell.strip() in (options.classes or ()) for cell in row.cells)
-            # Joining files repeats the header whole.
+            # Concatenated files repeat the header, so copies of the row do not count.
             others = [other for other in below if not known or other.cells != row.cells]
             if is_data or _recurs(row, others):
                 break

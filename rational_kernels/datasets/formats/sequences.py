@@ -22,7 +22,7 @@ def recognises_fasta(source: Source, options: Options) -> bool:
     lines = [text.strip() for text in source.filled if not text.startswith(";")]
     if len(lines) < 2 or not lines[0].startswith(">"):
         return False
-    # A quoted message starts with ">" too, but words follow it.
+    # Quoted e-mail starts with ">" too, but its other lines hold words, not residues.
     rest = [text for text in lines[:50] if not text.startswith(">")]
     plausible = sum(not _NOT_RESIDUE.search(t) and (" " not in t or t.isupper()) for t in rest)
     return 2 * plausible > len(rest)

@@ -118,7 +118,8 @@ def _mended(
             count("repeat the header and were skipped", line)
             continue
         end = len(cells)
-        # Empty cells beyond the usual padding are delimiters that end the text.
+        # Drop empty cells at the end. If the input is last, drop only the table's usual padding:
+        # any more stand for delimiters at the end of its text.
         floor = max(width, end - layout.padding) if input_is_last else width
         while end > floor and not cells[end - 1].strip():
             end -= 1
