@@ -12,6 +12,7 @@ from wfst.interface import EPSILON_ID, Arrays
 
 from ..runtime.errors import InputError
 from ..storage.machine_files import read_machine, read_machines
+from .model_options import load_model
 
 
 def is_model(path: str) -> bool:
@@ -30,7 +31,7 @@ def model_facts(path: str) -> dict[str, Any]:
     from ..evaluation.outcome import class_names, positive_code
     from ..evaluation.protocols import settings_of
 
-    model = rk.load(path)
+    model = load_model(path, {})
     classes, notes = class_names(model), model.metadata_
     task = "regression" if classes is None else "classification"
     facts: dict[str, Any] = {"format": "model", "task": task}

@@ -115,4 +115,9 @@ def settle_kernel(parsed: rk.Kernel | None, kernel: Values, x: Inputs) -> rk.Ker
 
 def load_model(path: str, run: Values) -> Any:
     """Load a model with the computation options, and one thread unless they ask for more."""
-    return rk.load(path).set_params(**{"n_jobs": 1} | given(run))
+    model = rk.load(path).set_params(**{"n_jobs": 1} | given(run))
+    # A program may keep values of its own under the names that `rk train` uses.
+    for key, kind in (("input_column", str), ("n_train", int)):
+        if not isinstance(model.metadata_.get(key, kind()), kind):
+            del model.metadata_[key]
+    return model

@@ -36,7 +36,7 @@ def print_facts(facts: dict[str, Any], *, as_json: bool) -> None:
             raise click.UsageError(f"{problem}; scale the targets down, or omit --json") from None
         click.echo(text)
         return
-    tables = {k: v for k, v in facts.items() if v and isinstance(v, list) and type(v[0]) is dict}
+    tables = {k: v for k, v in facts.items() if isinstance(v, list) and _are_rows(v)}
     print_table([[_title(k), _text(k, v)] for k, v in facts.items() if k not in tables])
     for key, rows in tables.items():
         click.echo(f"\n{_title(key)}")
@@ -50,6 +50,10 @@ def print_table(rows: Sequence[Sequence[str]], indent: str = "") -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         click.echo(indent + "  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def _are_rows(items: list[Any]) -> bool:
+    return bool(items) and all(type(i) is dict and i.keys() == items[0].keys() for i in items)
 
 
 def _title(key: str) -> str:

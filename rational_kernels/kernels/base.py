@@ -45,7 +45,8 @@ class Kernel(InheritsDocs, BaseEstimator):
     - `is_pds = True`, if it is positive definite symmetric. Your word is taken, and only half of a
       square matrix is computed.
 
-    A subclass of a built-in kernel cannot override these four methods.
+    Sums and estimators do not call these methods of a built-in kernel, so to change one, call it
+    from a subclass of `Kernel` rather than override them.
 
     Example:
         >>> import rational_kernels as rk
@@ -63,16 +64,6 @@ class Kernel(InheritsDocs, BaseEstimator):
     _learned: ClassVar[tuple[str, ...]] = ()  # the attributes that `_fit` sets, which are saved
     _is_nds: Any = False  # negative definite symmetric by construction
     __array_ufunc__ = None  # so that a NumPy number times a kernel reaches __rmul__
-
-    def __init_subclass__(cls, **options: Any) -> None:
-        """The built-in kernels never call these methods, so an override would be ignored."""
-        super().__init_subclass__(**options)
-        for name in ("value", "gram", "diagonal", "fit") if cls._gram is not Kernel._gram else ():
-            if getattr(cls, name) is not getattr(Kernel, name):
-                raise InputTypeError(
-                    f"{cls.__name__} overrides {name} of a built-in kernel, which sums and "
-                    "estimators would ignore; subclass rk.Kernel and call the built-in one from it"
-                )
 
     def __post_init__(self) -> None:
         self._validate()

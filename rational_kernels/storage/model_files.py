@@ -3,7 +3,6 @@
 import json
 import os
 import zipfile
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,6 @@ import scipy.sparse
 
 from svm.interface import problem_count
 from wfst import FormatError
-from wfst.formats import interface as formats
 from wfst.interface import atomic_path
 
 from ..kernels.base import Kernel
@@ -32,7 +30,8 @@ _PREDICTORS: dict[str, Any] = {kind.form: kind for kind in (FeatureWeights, Supp
 
 
 def save(model: SequenceEstimator, path: str | os.PathLike[str]) -> None:
-    _check_metadata(model.metadata_)
+    if not isinstance(model.metadata_, dict):
+        raise refusal("metadata_", "be a dict", model.metadata_)
     blobs: list[bytes] = []
     codec = Codec(blobs)
     parameters = model.get_params(deep=False)
@@ -94,21 +93,6 @@ def load(path: str | os.PathLike[str]) -> SequenceClassifier | SequenceRegressor
     )
 
 
-def _check_metadata(notes: Any) -> None:
-    """Entries are the user's own, apart from those that the commands rely on."""
-    if not isinstance(notes, dict):
-        raise refusal("metadata_", "be a dict", notes)
-    for key, kind, demand in (("input_column", str, "be text"), ("n_train", Real, "be a number")):
-        if not isinstance(notes.get(key), kind | None):
-            raise refusal(f"metadata_[{key!r}]", demand, notes[key])
-    if notes.get("lattice") is not None:
-        formats.LatticeSettings.from_json(notes["lattice"])
-    if isinstance(rows := notes.get("tuned"), list):
-        columns = {tuple(row) if isinstance(row, dict) else None for row in rows}
-        if len(columns) > 1:
-            raise refusal("metadata_['tuned']", "have the same keys in each row", rows)
-
-
 def _read(file: Any) -> tuple[dict[str, Any], list[bytes]]:
     with zipfile.ZipFile(file) as archive:
         members = archive.infolist()
@@ -133,7 +117,6 @@ def _restore(tree: dict[str, Any], codec: Codec) -> Any:
     vars(model).update({own or name: fitted[name] for name, own in model._saved.items()})
     model._predictor = _PREDICTORS[tree["form"]](**section("predictor"))
     model._run()  # checks the route, n_jobs and memory
-    _check_metadata(model.metadata_)
     problems = 1
     if isinstance(model, SequenceClassifier):
         (classes,) = model.classes_.shape
@@ -144,6 +127,7 @@ def _restore(tree: dict[str, Any], codec: Codec) -> Any:
             raise InputError("its calibration does not match its classes")
     if not (
         isinstance(model.kernel_, Kernel)
+        and isinstance(model.metadata_, dict)
         and len(model._dual.shape) == 2
         and problems > 0
         and (model.intercept_.dtype, model.intercept_.shape) == (np.float64, (problems,))

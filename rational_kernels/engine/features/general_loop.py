@@ -1,8 +1,7 @@
 """The compiled loop of the general walk, where a path is (input state, state of T, weight).
 
 A visit to a node first *sweeps*: it follows T's silent arcs, in the inputs' topological order, and
-merges paths that meet. Paths of opposite sign stay apart, so that a sum that cancels can be told
-from one that is small. The layout's tails give the weight of finishing a path.
+merges paths that meet. The layout's tails give the weight of finishing a path.
 """
 
 from typing import Any, NamedTuple
@@ -12,7 +11,7 @@ from numba.cpython.unsafe import numbers
 
 from wfst.interface import EPSILON_ID, jit
 
-from .layout import ACCEPTS, COPY, NO_TAIL, RESIDUE, SWEEPS, UNPROMPTED, WRITES
+from .layout import ACCEPTS, COPY, NO_TAIL, SWEEPS, UNPROMPTED, WRITES, plus
 from .radix import count_labels, labels_in_use, place, sort_prefix
 from .trie_walk import GO_ON, NEEDS_NOTES, NEEDS_PATHS, NODE_FIELDS, inline, leave, status_of
 
@@ -36,7 +35,7 @@ class Scratch(NamedTuple):
     # All zero between nodes.
     heads: np.ndarray  # uint32[input states]: the start of each list
     occupied: np.ndarray  # int64: a bit for each input state whose list is not empty
-    places: np.ndarray  # int64[states of T × signs]: the path there at the current position
+    places: np.ndarray  # int64[states of T]: the path there at the current position
     slots: np.ndarray  # int64[output labels]: a child's size, and then where its next path goes
     children: np.ndarray  # int64[output labels]: the labels whose slots are in use
 
@@ -60,8 +59,8 @@ def _wait(scratch: Any, links: int, at: int, state: int, weight: float) -> int:
     """Leave a path for the sweep to reach, and return the new number of links in use."""
     head = scratch.heads[at]
     last = scratch.waiting[head]  # most of a lattice's merging arcs meet the latest to arrive
-    if head and last.state == state and (last.weight < 0) == (weight < 0):
-        last.weight += weight
+    if head and last.state == state:
+        last.weight = plus(last.weight, weight)
         return links
     entry = scratch.waiting[links + 1]
     entry.next, entry.state, entry.weight = head, state, weight
@@ -104,19 +103,19 @@ def _sweep(layout: Any, inputs: Any, graph: Any, scratch: Any, begin: int, end: 
             while link:
                 entry = scratch.waiting[link]
                 link, reached = entry.next, reached + 1
-                kind = 2 * entry.state + (entry.weight < 0)
-                if scratch.places[kind]:
-                    paths[scratch.places[kind]].weight += entry.weight
+                met = scratch.places[entry.state]
+                if met:
+                    paths[met].weight = plus(paths[met].weight, entry.weight)
                     continue
                 if top == len(paths):
                     return -NEEDS_PATHS
                 paths[top].at, paths[top].state, paths[top].weight = at, entry.state, entry.weight
-                scratch.places[kind] = top
+                scratch.places[entry.state] = top
                 top += 1
             low, high = _arcs_from(graph, at)
             for index in range(first, top):
                 state = paths[index].state
-                scratch.places[2 * state + (paths[index].weight < 0)] = 0
+                scratch.places[state] = 0
                 for arc in range(low, high):
                     kind = layout.classes[inputs.labels[arc]]
                     target, weight = _follow(graph, arc, paths[index].weight)
@@ -170,19 +169,18 @@ def _write(layout: Any, inputs: Any, graph: Any, scratch: Any, group: np.ndarray
 @inline
 def _accept(layout: Any, inputs: Any, block: Any, entries: int, group: np.ndarray) -> int:
     """Append the node's column, and return the new number of entries."""
-    total = size = 0.0
+    total = 0.0
     for index in range(len(group)):
         path, owner = group[index], inputs.owners[group[index].at]
         if layout.needs[path.state] & ACCEPTS:
             tail = layout.tail_of[path.state]
             rest = 1.0 if tail == NO_TAIL else layout.tails[tail, path.at]
-            term = path.weight * layout.finals[path.state] * rest
-            total, size = total + term, size + abs(term)
+            total = plus(total, path.weight * layout.finals[path.state] * rest)
         if index + 1 == len(group) or inputs.owners[group[index + 1].at] != owner:
-            if not abs(total) <= RESIDUE * size < np.inf:  # a sum that cancels is no feature
+            if total != 0.0:
                 block.rows[entries], block.values[entries] = owner, total
                 entries += 1
-            total = size = 0.0
+            total = 0.0
     return entries
 
 

@@ -46,7 +46,7 @@ class GeneralWalk(TrieWalk):
             np.empty(notes, loop.WAITING),
             np.zeros(batch.num_states, np.uint32),
             np.zeros(batch.num_states // 64 + 1, np.int64),
-            np.zeros(2 * len(self.layout.finals), np.int64),
+            np.zeros(len(self.layout.finals), np.int64),
             np.zeros(labels, np.int64),
             np.empty(labels + 1, np.int64),
         )

@@ -148,7 +148,7 @@ class Moves(NamedTuple):
         """The weights added up by source state and class."""
         cells, size = self.sources * np.int64(width) + self.classes, states * width
         sums, sizes = (np.bincount(cells, w, size) for w in (self.weights, np.abs(self.weights)))
-        return _without_residue(sums, sizes).reshape(states, width)
+        return np.where(np.abs(sums) < RESIDUE * sizes, 0.0, sums).reshape(states, width)
 
     def on_any_symbol(self, width: int) -> Moves:
         symbols = np.arange(UNNAMED, width - 1)
@@ -213,15 +213,13 @@ def _backward(label_weights: np.ndarray, batch: Batch) -> np.ndarray:
     assert graph is not None
     remaining = graph.finals.copy()
     _add_continuations(graph, spelt.labels, label_weights, remaining)
-    if min(a.min(initial=0) for a in (label_weights, graph.weights, graph.finals)) >= 0:
-        return remaining
-    sizes, unsigned = np.abs(graph.finals), graph._replace(weights=np.abs(graph.weights))
-    _add_continuations(unsigned, spelt.labels, np.abs(label_weights), sizes)
-    return _without_residue(remaining, sizes)
+    return remaining
 
 
-def _without_residue(sums: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    return np.where(np.abs(sums) < RESIDUE * sizes, 0.0, sums)
+@jit(forceinline=True, _nrt=False)
+def plus(a: float, b: float) -> float:
+    """a + b, or 0 if they cancel: `presence` and `sqrt` would make a feature of the residue."""
+    return 0.0 if abs(a + b) < RESIDUE * abs(b) else a + b
 
 
 @jit(_nrt=False)
@@ -231,4 +229,4 @@ def _add_continuations(
     for state in range(len(remaining) - 1, -1, -1):
         for arc in range(graph.offsets[state], graph.offsets[state + 1]):
             weight = graph.weights[arc] * label_weights[labels[arc]]
-            remaining[state] += weight * remaining[graph.targets[arc]]
+            remaining[state] = plus(remaining[state], weight * remaining[graph.targets[arc]])

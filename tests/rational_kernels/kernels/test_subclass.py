@@ -219,14 +219,7 @@ def test_a_matrix_of_the_wrong_shape_is_refused():
         (2 * Transposed()).gram(Y, X)
 
 
-@pytest.mark.parametrize("base", [rk.NGram, rk.Gaussian, rk.Sum, rk.FunctionKernel])
-@pytest.mark.parametrize("method", ["value", "gram", "diagonal", "fit"])
-def test_an_override_of_a_built_in_kernel_is_refused(base, method):
-    with pytest.raises(TypeError, match=rf"Mine overrides {method} .* subclass rk\.Kernel"):
-        type("Mine", (base,), {method: lambda self, *arguments: 1.0})
-
-
-def test_a_built_in_kernel_may_be_extended_in_other_ways():
+def test_a_built_in_kernel_may_be_extended():
     class Letters(rk.NGram):
         """Left as it is."""
 

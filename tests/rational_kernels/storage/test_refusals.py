@@ -36,26 +36,19 @@ def saved_with(metadata, path):
     return str(path)
 
 
-@pytest.mark.parametrize(
-    ("metadata", "reason"),
-    [
-        (["a"], "metadata_ must be a dict"),
-        (None, "metadata_ must be a dict"),
-        ({"input_column": 3}, r"metadata_\['input_column'\] must be text"),
-        ({"n_train": [4]}, r"metadata_\['n_train'\] must be a number"),
-        ({"lattice": "yes"}, "lattice settings"),
-        ({"lattice": {"words": 3}}, "lattice settings"),
-        ({"lattice": {"fillers": 3}}, "fillers"),
-        ({"tuned": [{"C": 1}, 2]}, r"metadata_\['tuned'\] must"),
-    ],
-)
-def test_metadata_of_the_wrong_type_is_neither_loaded_nor_saved(metadata, reason, tmp_path):
-    with pytest.raises(wfst.FormatError, match=f"damaged.*{reason}"):
+@pytest.mark.parametrize("metadata", [["a"], None])
+def test_metadata_that_is_no_dict_is_neither_loaded_nor_saved(metadata, tmp_path):
+    with pytest.raises(wfst.FormatError, match="damaged"):
         rk.load(saved_with(metadata, tmp_path / "model.rk"))
     model = rk.SequenceClassifier(rk.NGram(1)).fit(X, Y)
     model.metadata_ = metadata
-    with pytest.raises((ValueError, TypeError), match=reason):
+    with pytest.raises(ValueError, match="metadata_ must be a dict"):
         model.save(tmp_path / "other.rk")
+
+
+def test_a_program_may_use_any_key_of_metadata(tmp_path):
+    own = {"input_column": 3, "n_train": [4], "lattice": "yes", "tuned": [{"C": 1}, 2]}
+    assert rk.load(saved_with(own, tmp_path / "model.rk")).metadata_ == own
 
 
 @pytest.mark.parametrize("key", ["input_column", "lattice", "positive_label", "n_train", "tuned"])

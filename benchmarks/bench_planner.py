@@ -1,0 +1,111 @@
+"""Training on `auto` against every forced route and solver, and estimated against measured memory.
+
+`python -m benchmarks.bench_planner 3 17` runs only the jobs with those numbers.
+"""
+
+import contextlib
+import signal
+import sys
+import warnings
+from unittest import mock
+
+import numpy as np
+
+import wfst
+from benchmarks.harness import measure
+from benchmarks.planner_jobs import JOBS
+from rational_kernels.engine.pairwise import codegen, recurrence
+from rational_kernels.engine.planner.solvers import Planner
+
+FORCED = [
+    {"route": "features", "solver": "linear"},
+    {"route": "features", "solver": "gram"},
+    {"route": "features", "solver": "cache"},
+    {"route": "pairwise", "solver": "gram"},
+    {"route": "pairwise", "solver": "cache"},
+]
+NOTICEABLE_MB = 20  # below this, resident memory says more about the allocator than about the job
+
+
+class Overtaken(BaseException):
+    """A forced plan has already taken longer than `auto`, so it cannot be the best."""
+
+
+@contextlib.contextmanager
+def deadline(seconds):
+    def stop(*_):
+        raise Overtaken
+
+    signal.signal(signal.SIGALRM, stop)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+
+
+def fit(model, X, y):
+    """Pays for building and compiling a pairwise loop, as the first fit in a process does."""
+    recurrence._analyse.cache_clear()
+    codegen.compile_row.cache_clear()
+    return model.fit(X, y)
+
+
+def plan_of(model, X, y):
+    plans, plan = [], Planner.plan
+    with mock.patch.object(Planner, "plan", lambda *a: plans.append(plan(*a)) or plans[-1]):
+        fit(model, X, y)
+    return plans[0]
+
+
+def agree(ours, theirs, X):
+    """The solvers stop at different tolerances, and the linear one regularises its bias."""
+    method = "decision_function" if hasattr(ours, "classes_") else "predict"
+    a, b = (getattr(model, method)(X[:200]).ravel() for model in (ours, theirs))
+    assert np.corrcoef(a, b)[0, 1] > 0.98
+
+
+def contest(number, job):
+    (X, y), auto = job.examples(), job.model()
+    plan = plan_of(auto, X, y)
+    ours = measure(lambda: fit(auto, X, y), repeats=2)
+    best, winner = ours.seconds, "none quicker"
+    for options in FORCED:
+        rival = job.model(**options)
+        with contextlib.suppress(Overtaken, wfst.SizeLimitError, ValueError):  # refused or beaten
+            with deadline(1.3 * best + 0.2):
+                fit(rival, X, y)
+            agree(auto, rival, X)
+            seconds = measure(lambda rival=rival: fit(rival, X, y), repeats=2).seconds
+            if seconds < best:
+                best, winner = seconds, "{route}, {solver}".format(**options)
+    estimate = plan.peak / 1e6
+    print(
+        f"{number:2} {job.name:18}{job.source:11}{len(X):7,}{job.memory:>6} {plan.solver:7}"
+        f"{plan.seconds:7.2f}{ours.seconds:7.2f}{ours.seconds / best:7.2f}{estimate:7.0f}"
+        f"{ours.megabytes:7.0f}{estimate / max(ours.megabytes, 1):6.2f}  {winner}",
+        flush=True,
+    )
+    noticeable = max(estimate, ours.megabytes) >= NOTICEABLE_MB
+    return ours.seconds / best, estimate / ours.megabytes if noticeable else np.nan
+
+
+def summarise(what, ratios):
+    ratios = ratios[~np.isnan(ratios)]
+    within = np.count_nonzero((ratios >= 1 / 1.5) & (ratios <= 1.5))
+    low, middle, high = np.percentile(ratios, [0, 50, 100])
+    print(f"{what}: {low:.2f} to {high:.2f}, median {middle:.2f}; ", end="")
+    print(f"{within} of {len(ratios)} within 1.5x")
+
+
+def main():
+    warnings.simplefilter("ignore")
+    numbers = [int(number) for number in sys.argv[1:]] or range(len(JOBS))
+    print(f"{'':32} inputs memory solver  priced   took ÷ best est MB   peak ratio  best forced")
+    times, sizes = np.array([contest(number, JOBS[number]) for number in numbers]).T
+    summarise("auto ÷ best", times)
+    summarise(f"estimated ÷ measured memory, from {NOTICEABLE_MB} MB", sizes)
+
+
+if __name__ == "__main__":
+    main()
