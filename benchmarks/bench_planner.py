@@ -4,6 +4,7 @@
 """
 
 import contextlib
+import math
 import signal
 import sys
 import warnings
@@ -37,7 +38,7 @@ def deadline(seconds):
         raise Overtaken
 
     signal.signal(signal.SIGALRM, stop)
-    signal.setitimer(signal.ITIMER_REAL, seconds)
+    signal.setitimer(signal.ITIMER_REAL, min(seconds, 1e6))
     try:
         yield
     finally:
@@ -51,11 +52,15 @@ def fit(model, X, y):
     return model.fit(X, y)
 
 
-def plan_of(model, X, y):
+def timed_plan(model, X, y, limit=math.inf):
+    """The plan of a fit and its measurement. A quick fit is repeated, and its best time counts."""
     plans, plan = [], Planner.plan
     with mock.patch.object(Planner, "plan", lambda *a: plans.append(plan(*a)) or plans[-1]):
-        fit(model, X, y)
-    return plans[0]
+        with deadline(limit):
+            first = measure(lambda: fit(model, X, y), repeats=1)
+        if first.seconds < 3:
+            first.seconds = min(first.seconds, measure(lambda: fit(model, X, y), repeats=2).seconds)
+    return plans[0], first
 
 
 def agree(ours, theirs, X):
@@ -67,16 +72,14 @@ def agree(ours, theirs, X):
 
 def contest(number, job):
     (X, y), auto = job.examples(), job.model()
-    plan = plan_of(auto, X, y)
-    ours = measure(lambda: fit(auto, X, y), repeats=2)
+    fit(auto, X[:20], y[:20])  # loads the compiled loops
+    plan, ours = timed_plan(auto, X, y)
     best, winner = ours.seconds, "none quicker"
     for options in FORCED:
         rival = job.model(**options)
         with contextlib.suppress(Overtaken, wfst.SizeLimitError, ValueError):  # refused or beaten
-            with deadline(1.3 * best + 0.2):
-                fit(rival, X, y)
+            seconds = timed_plan(rival, X, y, 1.3 * best + 0.2)[1].seconds
             agree(auto, rival, X)
-            seconds = measure(lambda rival=rival: fit(rival, X, y), repeats=2).seconds
             if seconds < best:
                 best, winner = seconds, "{route}, {solver}".format(**options)
     estimate = plan.peak / 1e6

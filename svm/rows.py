@@ -29,14 +29,17 @@ class Kernel(Protocol):
 class Rows:
     """Row r is `store[slot[r]]`, or absent if `slot[r]` is -1. Readers mark slots as `touched`."""
 
-    largest_batch = _BATCH  # of rows to fetch at once
-
     def __init__(self, store: np.ndarray, slot: np.ndarray, diagonal: np.ndarray) -> None:
         self.store, self.slot, self.diagonal = read_only(store), slot, diagonal
         self.touched = np.zeros(len(store), dtype=bool)
 
     def __len__(self) -> int:
         return len(self.slot)
+
+    @property
+    def largest_batch(self) -> int:
+        """Of rows to fetch at once."""
+        return _BATCH
 
     def fetch(self, needed: np.ndarray, guesses: np.ndarray | None = None) -> None:
         """Make the `needed` rows present, and perhaps the first few `guesses`."""
@@ -47,7 +50,7 @@ class Rows:
         """Σ weights[k] · K[rows[k]], calling `check` between batches."""
         total = np.zeros(len(self))
         order = np.argsort(self.slot[rows] < 0, kind="stable")  # use what is present, then evict
-        size = min(self.largest_batch, max(1, len(self.store) // 4))
+        size = self.largest_batch
         for start in range(0, len(rows), size):
             check()
             batch = order[start : start + size]
@@ -75,7 +78,7 @@ class GramMatrix(Rows):
 class CachedRows(Rows):
     """The most recently used rows that fit in `memory` bytes; `compute(rows)` gives the others.
 
-    `least_batch` is how many rows are worth computing for the price of any call to `compute`.
+    `batch()` gives the fewest and the most rows that are now worth computing in one call.
     """
 
     def __init__(
@@ -83,7 +86,7 @@ class CachedRows(Rows):
         compute: Callable[[np.ndarray], np.ndarray],
         diagonal: np.ndarray,
         memory: float,
-        least_batch: int = 1,
+        batch: Callable[[], tuple[int, int]] = lambda: (1, _BATCH),
     ) -> None:
         size, capacity = len(diagonal), cache_capacity(len(diagonal), memory)
         self._compute = compute
@@ -91,9 +94,12 @@ class CachedRows(Rows):
         self._owner = np.full(capacity, -1)
         self._last_use = np.zeros(capacity, dtype=np.int64)
         self._unused = np.zeros(capacity, dtype=bool)  # fetched on a guess and not read since
-        self._clock, self._batch, self._least_batch = 0, 8, least_batch
-        self.largest_batch = max(_BATCH, min(least_batch, capacity // 4))
+        self._clock, self._batch, self._batch_range = 0, 8, batch
         super().__init__(self._buffer, np.full(size, -1), diagonal)
+
+    @property
+    def largest_batch(self) -> int:
+        return max(1, min(self._batch_range()[1], len(self.store) // 4))
 
     def fetch(self, needed: np.ndarray, guesses: np.ndarray | None = None) -> None:
         self._clock += 1
@@ -123,8 +129,7 @@ class CachedRows(Rows):
         """Guess more while guesses get used, so that wasted rows stay fewer than useful ones."""
         paying = 2 * np.count_nonzero(self._unused) <= np.count_nonzero(self._owner >= 0)
         wanted = 2 * self._batch if paying else self._batch // 2
-        wanted = max(wanted, self._least_batch)
-        self._batch = max(1, min(wanted, self.largest_batch, len(self.store) // 4))
+        self._batch = min(max(wanted, self._batch_range()[0], 1), self.largest_batch)
         return self._batch - 1
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import rational_kernels as rk
 import wfst
-from wfst.formats.interface import describe
+from wfst.formats.interface import LatticeSettings, describe
 from wfst.interface import EPSILON_ID, Arrays
 
 from ..runtime.errors import InputError
@@ -45,6 +45,7 @@ def model_facts(path: str) -> dict[str, Any]:
     if "input_column" in notes:
         facts["input_column"] = notes["input_column"]
     if lattice := notes.get("lattice"):
+        LatticeSettings.from_json(lattice)  # refuses what it cannot describe
         sizes = {name: len(lattice[name]) for name in ("words", "fillers") if lattice.get(name)}
         facts["lattice"] = {k: v for k, v in (lattice | sizes).items() if v is not None}
     return facts

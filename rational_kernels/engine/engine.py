@@ -95,7 +95,7 @@ class Engine:
         chunks: list[held.Chunk] = []
         for own in over_blocks(_rows, self, x, run, "Features"):
             chunks += own
-            size = held.BYTES_PER_NONZERO * sum(int(chunk.sizes.sum()) for chunk in chunks)
+            size = prices.NONZERO_BYTES * sum(int(chunk.sizes.sum()) for chunk in chunks)
             run.require(size, "the first part of the feature matrix")
         return chunks
 
@@ -132,10 +132,7 @@ class Engine:
         afresh = share * walk.gram_seconds(pairs / share)
         if prices.PRODUCT * walk.shared * len(x) * len(root) > afresh:
             return None
-        if (
-            root not in self._indexes
-            and walk.nonzeros * held.InvertedIndex.BYTES_EACH <= run.memory
-        ):
+        if root not in self._indexes and walk.index_bytes <= run.memory:
             self._indexes[root] = held.InvertedIndex(self.job(root), run)
         return self._indexes.get(root)
 

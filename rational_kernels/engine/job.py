@@ -87,6 +87,8 @@ class Job:
         if self._sample is None or allowance > 3 * self._allowance:
             self._sample = costs.sample(self.formula.transducer, self.batches, allowance)
             self._allowance = allowance
+            if isinstance(idf := self.formula.idf, FeatureTable):  # which lists the features
+                self._sample = self._sample._replace(features=len(idf.space))
         return self._sample
 
     def symbols_at_once(self, wanted: float, room: float, per_nonzero: float = 0) -> float:

@@ -13,7 +13,7 @@ from svm.interface import CachedRows, cache_capacity
 
 from ..inputs.collection import Inputs
 from ..runtime import prices, progress
-from ..runtime.run import Run, format_size
+from ..runtime.run import Run, format_size, release_freed_memory
 from .planner.solvers import Planner
 from .tiles import MatrixFile
 
@@ -29,22 +29,27 @@ class RowSource:
 
     def __init__(self, planner: Planner, run: Run) -> None:
         self._gram, self._run, self._size = planner.gram, run, planner.size
-        self._call, self._each = planner.row_seconds()
-        self._patience = prices.DISK_PATIENCE * planner.disk_seconds()
-        self._index_bytes = planner.index_bytes()
+        self._call, self._each, self._index_bytes = planner.row_seconds()
+        computing, storing = planner.disk_seconds()
+        self._patience = prices.DISK_PATIENCE * computing + storing
         self._file: MatrixFile | None = None
 
     def cache(self, diagonal: Callable[[Inputs, Run], np.ndarray]) -> CachedRows:
         memory, every = self._run.memory, np.arange(self._size)
-        cache_capacity(self._size, memory)  # refuses before any work
-        if 2 * self._call > self._patience:
+        capacity = cache_capacity(self._size, memory)  # refuses before any work
+        if max(4, self._size / capacity) * self._call > self._patience:  # for a quarter of the rows
             file = self._write(memory)
-            return CachedRows(self._rows, file.read(every, every, 1)[:, 0], memory)
+            return CachedRows(self._rows, file.read(every, every, 1)[:, 0], memory, self._batch)
         self._gram.x.root.reused = True
         if 400 * self._size < memory - self._index_bytes:
             memory -= int(self._index_bytes)
         norms = np.array(diagonal(self._gram.x, self._run))
-        return CachedRows(self._rows, norms, memory, math.ceil(self._call / self._each))
+        return CachedRows(self._rows, norms, memory, self._batch)
+
+    def _batch(self) -> tuple[int, int]:
+        """The fewest and the most rows that are worth fetching together."""
+        least = math.ceil(self._call / self._each)
+        return (least, max(least, 64)) if self._file is None else (1, 8)
 
     def _rows(self, rows: np.ndarray) -> np.ndarray:
         self._patience -= self._call + self._each * len(rows)
@@ -63,4 +68,5 @@ class RowSource:
         file = tempfile.TemporaryFile()  # noqa: SIM115
         weakref.finalize(self, file.close)
         self._file = MatrixFile(file, self._gram, replace(self._run, memory=memory))
+        release_freed_memory()
         return self._file

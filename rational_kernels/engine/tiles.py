@@ -54,10 +54,13 @@ class Gram(NamedTuple):
     def quotes(self, run: Run) -> list[Quote]:
         return [engine.cost(x, y, run) for engine, x, y in self.terms]
 
-    def announce(self, run: Run) -> Run:
-        if run.announced:
-            return run
-        return run.announce(sum(quote.seconds for quote in self.quotes(run)), "the Gram matrix")
+    def tile_side(self, quotes: list[Quote], run: Run) -> float:
+        """A tile takes at most half the budget, and leaves room to walk its inputs together."""
+        inputs, entry = len(self.x) + len(self.y or ()), 8 * self.held
+        rooms = [q.walk.room for q in quotes if q.walk and q.route == "features"]
+        walk = 3 * max(rooms, default=0) / inputs  # for a row and a column, and half for blocks
+        side = (math.sqrt(walk**2 + 4 * entry * run.room(0)) - walk) / (2 * entry)
+        return max(1, min(side, math.sqrt(run.memory / 2 / entry)))
 
 
 def in_memory(gram: Gram, run: Run) -> np.ndarray:
@@ -100,11 +103,6 @@ def write_npy_header(file: IO[bytes], shape: tuple[int, int]) -> None:
     np.lib.format.write_array_header_1_0(file, header)
 
 
-def tile_size(gram: Gram, memory: float) -> float:
-    """The values in a tile, which takes half of the budget and leaves half to its making."""
-    return memory / 2 / 8 / gram.held
-
-
 class MatrixFile:
     """A Gram matrix, written to an open file from its present position.
 
@@ -116,7 +114,7 @@ class MatrixFile:
         self._lasting, self._unsynced = lasting, 0
         run.require(32, "the smallest tile of a Gram matrix")
         sent = run.executor.task_size(math.prod(gram.shape), _MOST_SENT)
-        _fill(self._store, gram, run, min(sent, tile_size(gram, run.memory)))
+        _fill(self._store, gram, run, sent, within_budget=True)
 
     def read(self, rows: np.ndarray, columns: np.ndarray, width: int) -> np.ndarray:
         """For each pair of a row and a column, the `width` values from there on."""
@@ -136,10 +134,12 @@ class MatrixFile:
             os.fsync(self._file.fileno())
 
 
-def _fill(store: Store, gram: Gram, run: Run, values: float) -> None:
+def _fill(store: Store, gram: Gram, run: Run, values: float, within_budget: bool = False) -> None:
     """Tiles are large and square if possible, since each works out its inputs' features anew."""
-    (height, width), side = gram.shape, max(1, math.isqrt(int(values)))
-    x, y, executor, run = gram.x, gram.y, run.executor, gram.announce(run)
+    (height, width), x, y, executor = gram.shape, gram.x, gram.y, run.executor
+    quotes = gram.quotes(run)
+    run = run.announce(sum(quote.seconds for quote in quotes), "the Gram matrix")
+    side = max(1, int(min(values**0.5, gram.tile_side(quotes, run) if within_budget else math.inf)))
 
     def cut(size: int, across: int) -> list[range]:
         count = math.ceil(size / (side * side // min(side, across)))

@@ -63,6 +63,6 @@ def _kernel_panels(evaluation: Evaluation, options: dict[str, Any]) -> list[Pane
     by_label = np.argsort(tested.y, kind="stable")
     places = np.linspace(0, len(tested) - 1, min(len(tested), MAX_GRAM_ROWS))
     sample = tested[by_label[places.round().astype(int)]]
-    gram = (1 * kernel).gram(sample.x, **options)  # a subclass's own `gram` takes no options
+    gram = (kernel * 1).gram(sample.x, **options)  # a subclass's own `gram` takes no options
     blocks = None if sample.classes is None else sample.y  # targets only order the rows
     return [partial(plots.gram_heatmap, gram, blocks), partial(plots.kernel_pca, gram, sample.y)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import warnings
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -14,14 +15,14 @@ from svm.interface import LANES, Design, GramMatrix, Solution, SparseFeatures, T
 from wfst import SizeLimitError
 
 from ..engine import tiles
-from ..engine.features.held import BYTES_PER_NONZERO
 from ..engine.features.space import FeatureTable
-from ..engine.planner.solvers import WEIGHTS_SHARE, Planner
+from ..engine.planner.solvers import Planner
 from ..engine.rows import RowSource
 from ..inputs.collection import Inputs
 from ..kernels.algebra import check_kernel
 from ..kernels.base import Kernel
 from ..runtime.errors import Parameter
+from ..runtime.prices import NONZERO_BYTES, WEIGHTS_SHARE
 from ..runtime.run import release_freed_memory
 from .feature_map import FeatureMap
 from .predictors import FeatureWeights, Predictor, SupportExpansion
@@ -53,14 +54,15 @@ class Training:
     def design(self, solver: str) -> Design:
         planner, inputs = self._planner, f"{len(self.x):,} inputs"
         run = self.run.announce(self.plan.seconds, "training")
+        self._release()
         design: Design
         if solver == "linear":
-            needed, remedy = BYTES_PER_NONZERO * planner.nonzeros, Parameter("solver", "cache")
+            needed, remedy = NONZERO_BYTES * planner.features.nonzeros, Parameter("solver", "cache")
             run.require(needed, f"the feature matrix of {inputs}", "use ", remedy)
             self._spaces, matrix = FeatureMap(self.kernel).matrix(self.x, run)
             # The solver has the weights of one pass's problems in any case.
             dense = planner.task.count <= LANES
-            dense |= planner.has_room_for_weights(matrix.shape[1], BYTES_PER_NONZERO * matrix.nnz)
+            dense |= planner.has_room_for_weights(matrix.shape[1], NONZERO_BYTES * matrix.nnz)
             design = SparseFeatures(matrix, self._loss, keeps_weights=dense)
         elif solver == "gram":
             others = Parameter("solver", "linear"), " or ", Parameter("solver", "cache")
@@ -75,33 +77,30 @@ class Training:
 
     def predictor(self, solution: Solution) -> Predictor:
         """Weights on features if they fit the budget, dense or else sparse; or support vectors."""
-        support, dual = self.x[solution.support], solution.dual.T.tocsr()
+        dual, planner, linear = solution.dual.T.tocsr(), self._planner, self.plan.solver == "linear"
+        if not (linear or planner.lists):
+            return SupportExpansion(self.x[solution.support].items, compact(dual))
+        features = FeatureMap(self.kernel)
         if solution.coef is not None:
             parts = np.split(solution.coef, np.cumsum([len(space) for space in self._spaces])[:-1])
             tables = list(map(FeatureTable, self._spaces, parts))
-            return FeatureWeights(tables, FeatureMap(self.kernel).kinds(self.x))
-        for sparse in (False, True) if self._planner.lists or self.plan.solver == "linear" else ():
-            if tables := self._weights(solution.support, dual, sparse):
-                return FeatureWeights(tables, FeatureMap(self.kernel).kinds(self.x))
-        return SupportExpansion(Inputs(support.items), compact(dual))
+            return FeatureWeights(tables, features.kinds(self.x))
+        self._release()
+        attempts = [(dual, 1.0)] if dual.shape[1] > 1 else []
+        # The planner's count of features may be twice too large, so a near miss is tried.
+        if not linear and planner.has_room_for_weights(planner.features.features / 2):
+            attempts.insert(0, (dual.toarray(), WEIGHTS_SHARE))
+        for coefficients, share in attempts:
+            run = replace(self.run, memory=int(share * self.run.memory))
+            with suppress(SizeLimitError):
+                tables = features.weights(self.x, solution.support, coefficients, run)
+                return FeatureWeights(tables, features.kinds(self.x))
+        return SupportExpansion(self.x[solution.support].items, compact(dual))
 
-    def _weights(self, support: np.ndarray, dual: Any, sparse: bool) -> list[FeatureTable]:
-        features, run = FeatureMap(self.kernel), self.run
-        try:
-            if sparse and dual.shape[1] > 1:
-                release_freed_memory()
-                return features.weights(self.x, support, dual, run)
-            # The planner's count of features may be twice too large, so a near miss is tried.
-            if (
-                not sparse
-                and self.plan.solver != "linear"
-                and self._planner.has_room_for_weights(self._planner.width / 2)
-            ):
-                dense = replace(run, memory=int(WEIGHTS_SHARE * run.memory))
-                return features.weights(self.x, support, dual.toarray(), dense)
-        except SizeLimitError:
-            _log.info("%s weights exceed the memory budget", "sparse" if sparse else "dense")
-        return []
+    def _release(self) -> None:
+        """Between stages, where the budget is tight."""
+        if self.plan.peak > self.run.memory / 2:
+            release_freed_memory()
 
     def _warn_of_blanks(self, blanks: np.ndarray) -> None:
         if len(blanks):

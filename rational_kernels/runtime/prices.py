@@ -8,36 +8,44 @@ ROUTES = ("auto", "features", "pairwise", "reference")
 SOLVERS = ("auto", "gram", "linear", "cache")
 
 # The features route
-WALK_SET_UP = 6e-4
-WALK_STEP = 9e-9  # moving one partial path, or three window starts
-WALK_NODE = 6e-8  # visiting one node of the trie of outputs
-SORTING = 2e-8  # preparing one non-zero of Φ for the Gram product
-PRODUCT = 1e-9  # one multiplication through the inverted index
+WALK_SET_UP = 1.5e-3
+WALK_STEP = 1.1e-8  # moving one partial path, or three window starts
+WALK_NODE = 7.5e-8  # visiting one node of the trie of outputs
+SORTING = 1.4e-8  # preparing one non-zero of Φ for the Gram product
+PRODUCT = 1.4e-9  # one multiplication through the inverted index
 DENSE_SHARE, BYTE_SHARE = 0.05, 0.018  # the same in BLAS and in bytes, as parts of that price
 PASS_SHARE = 0.4  # and one more pass over an entry of the matrix
 
 # The pairwise route
 PAIRWISE_SET_UP, PAIR = 4e-4, 8e-8
 SQUARING = 1.5e-6  # a pair of T's arcs that write the same symbol
-INTERPRETED_STATE, INTERPRETED_TERM = 1e-9, 8e-9
+INTERPRETED_STATE, INTERPRETED_TERM = 1e-9, 7e-9
 COMPILE, COMPILE_TERM = 8e-3, 2e-4
 LANE_ROW, LANE_CELL, LANE_TERM, LANE_TABLE = 1.2e-8, 2.5e-10, 1.5e-11, 2e-10
 # For each state that a row keeps: the first few stay in registers, and the rest do not.
-REGISTERS, LANE_KEPT, LANE_SPILLED = 6, 6e-11, 3e-10
+REGISTERS, LANE_KEPT, LANE_SPILLED = 6, 6e-11, 3.8e-10
 
 # The reference route
-COMPOSITION, COMPOSED_STATE = 2e-4, 5e-8
+COMPOSITION, COMPOSED_STATE = 2e-4, 3e-8
 
 # Training
-ENTRY = 5e-9  # making, scaling and checking one entry of a Gram matrix
-DISK_ENTRY = 1.2e-8  # writing one and reading it back
-SMO = 2e-9  # times inputs², for two classes
-ASSEMBLY = 1.5e-8  # putting one non-zero into the feature matrix
-DESCENT, DESCENT_IN_LANES = 3e-8, 1e-7  # all passes over a non-zero: for one problem; for eight
+ENTRY = 6e-9  # making, scaling and checking one entry of a Gram matrix
+DISK_ENTRY = 5e-8  # writing one and reading it back
+SMO = 1.5e-9  # times inputs², for two classes
+ASSEMBLY = 2.5e-8  # putting one non-zero into the feature matrix
+DESCENT, DESCENT_IN_LANES = 7e-8, 1.2e-7  # all passes over a non-zero: for one problem; for eight
+DESCENT_WIDE, CACHED_WEIGHTS = 1e-7, 2e6  # and what is added from that many features on
 WEIGHT = 5e-9  # making one weight of a model
 
+# Bytes
+NONZERO_BYTES = 12  # in the feature matrix
+BLOCK_BYTES = 56  # for each non-zero of a walk's block, with its copies and its part in the product
+FEATURE_BYTES = 32  # its nodes in the trie, and their copies while a table is put together
+WALK_BYTES = 25e6  # the system gives large buffers 2 MB at a time, however little is used
+
 # Policies
+WEIGHTS_SHARE = 0.6  # of the budget; dense weights are held twice while they are put together
 SAMPLING_SHARE = 0.05  # of a job's price, at most, goes on a sample of its features
 SMO_PREFERENCE = 0.02  # seconds that SMO may lose by, since its bias is the textbook one
-DISK_PATIENCE = 0.25  # of the whole matrix's price goes on single rows before it is written
+DISK_PATIENCE = 0.25  # of the price of computing the matrix goes on single rows before that
 LONG_JOB = 1800  # seconds, from which a job announces its price

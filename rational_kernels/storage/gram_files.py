@@ -73,7 +73,8 @@ def _matrix_rows(gram: tiles.Gram, run: Run) -> Iterator[np.ndarray]:
     if gram.nbytes <= run.memory:
         yield from tiles.in_memory(gram, run)
         return
-    x, y, run = gram.x, gram.y or gram.x, gram.announce(run)
+    x, y = gram.x, gram.y or gram.x
+    run = run.announce(sum(quote.seconds for quote in gram.quotes(run)), "the Gram matrix")
     run.require(8 * len(y), "one row of the Gram matrix")
     y.reused = True
     step = max(1, run.memory // (32 * len(y)))  # a quarter, since a sum holds three bands at once

@@ -35,6 +35,15 @@ class Cost(NamedTuple):
     shared: float  # features that two inputs have in common
     products: float  # for one Gram entry, in multiplications through the inverted index
 
+    @staticmethod
+    def total(costs: list["Cost"]) -> "Cost":
+        return Cost(*map(sum, zip(*costs, [0] * len(Cost._fields), strict=True)))
+
+    @property
+    def index_bytes(self) -> float:
+        """Of Φ by rows and by columns."""
+        return 2 * prices.NONZERO_BYTES * self.nonzeros + prices.FEATURE_BYTES * self.features
+
     def gram_seconds(self, pairs: float) -> float:
         """For that many entries of a Gram matrix, or for its diagonal if there are none."""
         product = prices.SORTING * self.nonzeros + prices.PRODUCT * self.products * pairs

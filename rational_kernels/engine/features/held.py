@@ -10,6 +10,7 @@ import scipy.sparse
 
 from wfst.interface import gather_ranges, jit, offsets_of
 
+from ...runtime.prices import NONZERO_BYTES
 from ...runtime.run import Run, release_freed_memory
 from ..job import Job
 from . import product
@@ -17,8 +18,6 @@ from .matrices import add_squares, by_chunk, check_range
 from .space import FeatureSpace, FeatureTable
 from .trie_walk import Columns, Entries
 from .walk import BLOCK_SIZE
-
-BYTES_PER_NONZERO = 12
 
 
 class Chunk(NamedTuple):
@@ -44,14 +43,14 @@ def chunks(job: Job, run: Run) -> list[Chunk]:
         spaces, kept, sizes, squares = [], [], np.zeros(len(inputs), int), np.zeros(len(inputs))
         for block in blocks:
             held += len(block.rows)
-            run.require(held * BYTES_PER_NONZERO, "the first part of the feature matrix")
+            run.require(held * NONZERO_BYTES, "the first part of the feature matrix")
             spaces.append(block.space)
             kept.append(block.entries._replace(offsets=block.offsets.astype(np.int32)))
             sizes += np.bincount(block.rows, minlength=len(inputs))
             add_squares(block.entries, squares)
-        return Chunk(FeatureSpace.union(spaces), kept, sizes, check_range(squares))
+        return Chunk(FeatureSpace.chain(spaces), kept, sizes, check_range(squares))
 
-    return list(by_chunk(keep, job, run, per_nonzero=BYTES_PER_NONZERO))
+    return list(by_chunk(keep, job, run, per_nonzero=NONZERO_BYTES))
 
 
 def assemble(
@@ -69,14 +68,14 @@ def assemble(
     places = starts[:-1].reshape(sizes.shape).T.copy()
     index_type = np.int32 if max(starts[-1], lefts[-1]) < 2**31 else np.int64
     out = np.empty(starts[-1], index_type), np.empty(starts[-1])
-    is_large = starts[-1] * BYTES_PER_NONZERO > run.room()
+    is_large = starts[-1] * NONZERO_BYTES > run.room()
 
     def copy(task: tuple[int, int, int]) -> None:
         top, term, number = task
         chunk, first = terms[term][number], 0
         terms[term][number] = None  # type: ignore[call-overload]
         found = spaces[term].locate(chunk.space)
-        columns = np.where(found < 0, -1, found + lefts[term]).astype(index_type)
+        columns = np.where(found < 0, -1, found + index_type(lefts[term]))
         for block in chunk.blocks:
             _transpose(block, columns[first:], scales[term, top:], places[term, top:], out)
             first += len(block.offsets) - 1
@@ -106,14 +105,12 @@ def sparse_weights(job: Job, coefficients: scipy.sparse.csr_array, run: Run) -> 
     (space,), matrix = whole(job, run)
     matrix, few = matrix.T.tocsr(), coefficients[:, :: 1 + coefficients.shape[1] // 16]
     nonzeros = (matrix @ few).nnz * coefficients.shape[1] / few.shape[1]
-    run.require(BYTES_PER_NONZERO * (matrix.nnz + nonzeros), "the model's feature weights")
+    run.require(NONZERO_BYTES * (matrix.nnz + nonzeros), "the model's feature weights")
     return FeatureTable(space, matrix @ coefficients)
 
 
 class InvertedIndex:
     """Φ by rows and by columns, for a solver that asks for a few rows of ΦΦᵀ at a time."""
-
-    BYTES_EACH = 2 * BYTES_PER_NONZERO
 
     def __init__(self, job: Job, run: Run) -> None:
         self._by_rows = whole(job, run).matrix

@@ -13,6 +13,7 @@ from wfst.interface import Batch, jit
 
 from ...runtime import progress
 from ...runtime.errors import InputError
+from ...runtime.prices import BLOCK_BYTES, FEATURE_BYTES
 from ...runtime.run import Run, spans
 from ..job import Job
 from . import product
@@ -22,7 +23,6 @@ from .trie_walk import Columns, Entries
 from .walk import BLOCK_SIZE
 
 CHUNK_STATES = 2**20  # inputs are walked about this many symbols at a time, to stay in cache
-BLOCK_BYTES = 56  # for each non-zero of a block, with its copies and its part in the product
 
 Result = TypeVar("Result")
 
@@ -31,12 +31,12 @@ def gram(job: Job, run: Run) -> np.ndarray:
     """ΦΦᵀ. If one walk of all the inputs would not fit, each pair of parts of them takes one."""
     x, y = job.x, job.y
     matrix = np.zeros((len(x), len(job.batches[-1])))
-    room = run.room(2 * matrix.nbytes)  # a sum of kernels may hold another matrix
+    room = run.room(matrix.nbytes)
     # Each block costs a pass over the matrix, so a large matrix takes large blocks.
-    block_size = int(min(max(BLOCK_SIZE, matrix.size // 20), room / 2 / BLOCK_BYTES))
+    block_size = int(min(max(BLOCK_SIZE, matrix.size // 20), room / 3 / BLOCK_BYTES))
     symbols = sum(batch.num_states for batch in job.batches)
     at_once = job.symbols_at_once(symbols, room - block_size * BLOCK_BYTES)
-    if at_once == symbols:
+    if at_once > 0.75 * symbols:  # a split would double the work, and the size is an estimate
         with progress.task("Gram matrix") as advance:
             return _multiply(job, matrix, block_size, run, advance)
     rows, columns = (spans(b.input_bounds, at_once / 2) for b in (x, job.batches[-1]))
@@ -89,7 +89,7 @@ def support_sizes(job: Job, run: Run) -> FeatureTable:
     """How many inputs have each feature."""
 
     def sizes(blocks: Iterable[Columns], inputs: range) -> FeatureTable:
-        return FeatureTable.sum([FeatureTable(b.space, np.diff(b.offsets) * 1.0) for b in blocks])
+        return FeatureTable.chain([FeatureTable(b.space, np.diff(b.offsets) * 1.0) for b in blocks])
 
     return running_sum(by_chunk(sizes, job, run), run)
 
@@ -100,12 +100,12 @@ def weights(job: Job, coefficients: np.ndarray, run: Run) -> FeatureTable:
     def table(blocks: Iterable[Columns], inputs: range) -> FeatureTable:
         tables, size, own = [], 0, coefficients[inputs.start : inputs.stop]
         for block in blocks:
-            size += 8 * (len(block.offsets) - 1) * own.shape[1]
+            size += 8 * (len(block.offsets) - 1) * own.shape[1] + 9 * len(block.space.depths)
             run.require(size, "the first part of the model's feature weights")
             by_columns = (block.values, block.rows.view(np.int32), block.offsets.astype(np.int32))
             transposed = scipy.sparse.csr_array(by_columns, (len(block.offsets) - 1, len(own)))
             tables.append(FeatureTable(block.space, transposed @ own))
-        return FeatureTable.sum(tables)
+        return FeatureTable.chain(tables)
 
     # A table for each small chunk would cost more than walking them apart saves.
     total = running_sum(by_chunk(table, job, run, whole=True), run)
@@ -168,10 +168,7 @@ def running_sum(tables: Iterable[FeatureTable], run: Run) -> FeatureTable:
     held: list[FeatureTable] = []
     for table in tables:
         held.append(table)
-        if (
-            sum(2 * part.values.nbytes + 9 * len(part.space.depths) for part in held[1:])
-            > run.room()
-        ):
+        if sum(2 * t.nbytes + FEATURE_BYTES * len(t.space) for t in held[1:]) > run.room():
             held = [FeatureTable.sum(held)]
     return FeatureTable.sum(held)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -58,8 +59,23 @@ class FeatureSpace:
         count = _merge(a._nodes(table), b._nodes(table), merged)
         return FeatureSpace(table, *(array[:count].copy() for array in merged))
 
+    @staticmethod
+    def chain(blocks: Sequence[FeatureSpace]) -> FeatureSpace:
+        """The union of one walk's blocks. Each repeats the path from the root to its start."""
+        blocks, starts = [block for block in blocks if len(block)] or blocks[:1], [0]
+        for last, block in itertools.pairwise(blocks):
+            path = np.zeros(last.depths.max() + 1, np.int32)
+            path[last.depths] = last.labels  # the last node at each depth
+            head = np.arange(min(last.depths[-1] + 1, len(block.depths)))
+            repeated = (block.depths[head] == head) & (block.labels[head] == path[head])
+            starts.append(int(np.append(repeated, False).argmin()))
+        parts = [[a[at:] for a in b._nodes(b.table)] for b, at in zip(blocks, starts, strict=True)]
+        return FeatureSpace(blocks[0].table, *map(np.concatenate, zip(*parts, strict=True)))
+
     def locate(self, other: FeatureSpace) -> np.ndarray:
         """Our column for each of the other's features, or -1. Costs little more than its size."""
+        if other is self:
+            return np.arange(len(self), dtype=np.int32)
         found = np.full(len(other.depths), -1, np.int32)
         depths, labels, _ = other._nodes(self.table)
         _match(self.depths, self.labels, self.links[1], depths, labels, found)
@@ -88,7 +104,9 @@ class FeatureSpace:
     @functools.cached_property
     def columns(self) -> np.ndarray:
         """The column of each node or -1, and one more -1 for the node -1."""
-        return np.append(np.where(self.is_feature, np.cumsum(self.is_feature) - 1, -1), -1)
+        columns = np.full(len(self.depths) + 1, -1, np.int32)
+        columns[:-1][self.is_feature] = self.locate(self)
+        return columns
 
     @functools.cached_property
     def links(self) -> tuple[np.ndarray, np.ndarray]:
@@ -132,6 +150,11 @@ class FeatureTable:
         values = np.full((len(columns), *self.values.shape[1:]), self.default)
         values[columns >= 0] = self.values[columns[columns >= 0]]
         return values
+
+    @staticmethod
+    def chain(blocks: Sequence[FeatureTable]) -> FeatureTable:
+        space = FeatureSpace.chain([block.space for block in blocks])
+        return FeatureTable(space, np.concatenate([block.values for block in blocks]))
 
     @staticmethod
     def sum(tables: Sequence[FeatureTable]) -> FeatureTable:

@@ -20,7 +20,7 @@ from ..weight_range import check_no_lost_paths
 
 # Each has the functions gram(job, run) and diagonal(job, run).
 ROUTES: dict[str, Any] = {"features": features, "pairwise": pairwise, "reference": reference}
-_TOO_SMALL_TO_SAMPLE = 4 * prices.WALK_SET_UP
+_TOO_SMALL_TO_SAMPLE = 2 * prices.WALK_SET_UP
 
 
 class Quote(NamedTuple):
