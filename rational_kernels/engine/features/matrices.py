@@ -31,7 +31,7 @@ def gram(job: Job, run: Run) -> np.ndarray:
     """ΦΦᵀ. If one walk of all the inputs would not fit, each pair of parts of them takes one."""
     x, y = job.x, job.y
     matrix = np.zeros((len(x), len(job.batches[-1])))
-    room = run.room(matrix.nbytes)
+    room = run.room(matrix.nbytes + x.labels.nbytes)
     # Each block costs a pass over the matrix, so a large matrix takes large blocks.
     block_size = int(min(max(BLOCK_SIZE, matrix.size // 20), room / 3 / BLOCK_BYTES))
     symbols = sum(batch.num_states for batch in job.batches)
