@@ -64,7 +64,7 @@ class Engine:
         """The route that `gram` takes and its price, which is close unless the job is tiny."""
         job = self.job(x, y)
         quote = choose(job, run.route)
-        if quote.route == "features" and quote.seconds > prices.SMO_PREFERENCE:
+        if quote.route == "features" and quote.seconds > prices.BRIEF:
             return features_quote(job, job.sample(prices.SAMPLING_SHARE * quote.seconds))
         return quote
 

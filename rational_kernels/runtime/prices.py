@@ -46,6 +46,6 @@ WALK_BYTES = 25e6  # the system gives large buffers 2 MB at a time, however litt
 # Policies
 WEIGHTS_SHARE = 0.6  # of the budget; dense weights are held twice while they are put together
 SAMPLING_SHARE = 0.05  # of a job's price, at most, goes on a sample of its features
-SMO_PREFERENCE = 0.02  # seconds that SMO may lose by, since its bias is the textbook one
+BRIEF = 0.01  # seconds that nobody misses: SMO may lose by this, since its bias is the textbook one
 DISK_PATIENCE = 0.25  # of the price of computing the matrix goes on single rows before that
 LONG_JOB = 1800  # seconds, from which a job announces its price

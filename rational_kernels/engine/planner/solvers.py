@@ -32,7 +32,8 @@ class Planner:
         self._walked = [quote.walk for quote in quotes if quote.walk and quote.route == "features"]
         self.features, self._walks = Cost.total(self._all), Cost.total(self._walked)
         self._can_list = has_features and run.route != "reference" and len(self._all) == len(quotes)
-        self.lists = self._can_list and self._all == self._walked  # even for the Gram matrix
+        # The model gets weights if the Gram matrix takes the features too, or if they cost little.
+        self.lists = self._can_list and self.features.seconds < self._walks.seconds + prices.BRIEF
         entries = self.size**2 * gram.held
         self._gram_seconds = sum(quote.seconds for quote in quotes) + prices.ENTRY * entries
 
@@ -51,7 +52,7 @@ class Planner:
             linear = self._linear()
             if smo.solver == "cache" and linear.seconds < smo.seconds:
                 return linear
-            if 1.1 * linear.seconds + prices.SMO_PREFERENCE < smo.seconds:
+            if 1.1 * linear.seconds + prices.BRIEF < smo.seconds:
                 return linear
         return smo
 
