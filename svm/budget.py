@@ -4,7 +4,7 @@ import math
 import re
 from numbers import Real
 
-from svm.errors import InputError, Parameter
+from svm.errors import InputError, InputTypeError, Parameter
 
 DEFAULT_MEMORY = 2_000_000_000  # fixed, so that the same data gives the same model on any computer
 LANES = 8  # problems that the linear solver takes in one pass: a cache line of weights per feature
@@ -12,6 +12,10 @@ LANES = 8  # problems that the linear solver takes in one pass: a cache line of 
 # In units of one Gram row: SMO's own vectors, and the least that a cache must hold.
 _WORKING_ROWS, _FEWEST_ROWS = 16, 4
 _UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}
+
+
+class SizeError(InputError, InputTypeError):
+    """A budget that is no size. Callers catch it as a ValueError or as a TypeError."""
 
 
 def parse_size(memory: float | str) -> int:
@@ -24,7 +28,7 @@ def parse_size(memory: float | str) -> int:
         size = memory
     if not 1 <= size < math.inf:
         expected = " must be a number of bytes or a size like '4GB'"
-        raise InputError(Parameter("memory"), f"{expected}, got {memory!r}")
+        raise SizeError(Parameter("memory"), f"{expected}, got {memory!r}")
     return int(size)
 
 

@@ -12,8 +12,6 @@ from tests.support.needs import program
 from tests.support.promises import public_objects
 
 PACKAGES = ("wfst", "svm", "rational_kernels")
-
-OUR_PACKAGES = ("wfst", "svm", "rational_kernels")
 NEEDS_DOT = re.compile(r"\.draw\(.*\.(svg|png|pdf)\b")
 
 
@@ -29,7 +27,7 @@ def members(kind):
             continue
         owner = next((base for base in kind.__mro__ if name in vars(base)), object)
         value = getattr(kind, name, None)
-        if package_of(owner.__module__) in OUR_PACKAGES and (
+        if package_of(owner.__module__) in PACKAGES and (
             inspect.isfunction(value)
             or inspect.ismethod(value)
             or isinstance(value, property | functools.cached_property)

@@ -29,15 +29,17 @@ class Message(str):
 
 
 class UserError(Exception):
-    """Made from the parts of a `Message`."""
+    """Made from the parts of a `Message`. Other arguments are kept, as any exception keeps them."""
 
-    def __init__(self, *parts: str | Parameter) -> None:
-        super().__init__(Message(*parts))
+    def __init__(self, *parts: Any) -> None:
+        is_text = parts and all(isinstance(part, str | Parameter) for part in parts)
+        super().__init__(*([Message(*parts)] if is_text else parts))
 
     @property
     def parameters(self) -> list[str]:
         """The names of the parameters that the message blames or advises changing."""
-        return [part.name for part in self.args[0].parts if isinstance(part, Parameter)]
+        parts = (part for argument in self.args for part in getattr(argument, "parts", ()))
+        return [part.name for part in parts if isinstance(part, Parameter)]
 
 
 class InputError(UserError, ValueError):

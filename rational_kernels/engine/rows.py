@@ -2,6 +2,7 @@
 
 import logging
 import math
+import shutil
 import tempfile
 import weakref
 from collections.abc import Callable
@@ -33,6 +34,12 @@ class RowSource:
         computing, storing = planner.disk_seconds()
         self._patience = prices.DISK_PATIENCE * computing + storing
         self._file: MatrixFile | None = None
+        try:
+            free = shutil.disk_usage(tempfile.gettempdir()).free
+        except OSError:
+            free = 0
+        if 8 * self._size**2 > free / 2:
+            self._patience = math.inf
 
     def cache(self, diagonal: Callable[[Inputs, Run], np.ndarray]) -> CachedRows:
         memory, every = self._run.memory, np.arange(self._size)

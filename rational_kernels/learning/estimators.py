@@ -98,6 +98,13 @@ class SequenceEstimator(InheritsDocs, HasClient, BaseEstimator):
         check_is_fitted(self)
         save(self, path)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle of release 0.1 has the fitted attributes under their public names."""
+        renamed = {
+            own: state.pop(name) for name, own in self._saved.items() if own and name in state
+        }
+        super().__setstate__(renamed | state)
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.string = True

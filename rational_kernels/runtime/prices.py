@@ -29,9 +29,9 @@ REGISTERS, LANE_KEPT, LANE_SPILLED = 6, 6e-11, 3.8e-10
 COMPOSITION, COMPOSED_STATE = 2e-4, 3e-8
 
 # Training
-ENTRY = 6e-9  # making, scaling and checking one entry of a Gram matrix
+ENTRY = 8e-9  # making, scaling and checking one entry of a Gram matrix
 DISK_ENTRY = 5e-8  # writing one and reading it back
-SMO = 1.5e-9  # times inputs², for two classes
+SMO = 2e-9  # times inputs², for two classes
 ASSEMBLY = 2.5e-8  # putting one non-zero into the feature matrix
 DESCENT, DESCENT_IN_LANES = 7e-8, 1.2e-7  # all passes over a non-zero: for one problem; for eight
 DESCENT_WIDE, CACHED_WEIGHTS = 1e-7, 2e6  # and what is added from that many features on

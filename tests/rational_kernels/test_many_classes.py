@@ -8,7 +8,7 @@ import pytest
 import scipy.sparse
 
 import rational_kernels as rk
-from benchmarks.harness import measure
+from tests.support.memory import peak_growth
 from tests.support.pairwise import random_strings
 
 KERNEL = rk.NGram((1, 2), tokens="words")
@@ -55,6 +55,5 @@ def test_a_thousand_classes_train_within_the_budget():
     X, y = texts(5000, 1000)
     model = rk.SequenceClassifier(KERNEL, memory="200MB")
     model.fit(X[:20], y[:20])  # compiling takes memory too
-    growth = measure(lambda: model.fit(X, y), repeats=1).megabytes
-    assert not growth > 1.5 * 200  # NaN where the system does not tell
+    assert peak_growth(lambda: model.fit(X, y)) <= 1.5 * 200
     assert model.score(X[:500], y[:500]) > 0.95

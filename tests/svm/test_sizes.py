@@ -59,3 +59,9 @@ def test_a_size_decides_whether_the_gram_matrix_is_held(size, whole):
 def test_other_text_is_refused(size):
     with pytest.raises(ValueError, match="memory must be a number of bytes or a size like"):
         svm.SVC("linear", memory=size).fit(X, Y)
+
+
+@pytest.mark.parametrize("kind", [TypeError, ValueError])
+def test_a_budget_of_the_wrong_type_is_caught_as_either_error(kind):
+    with pytest.raises(kind, match="memory must be"):
+        svm.SVC("linear", memory=None).fit([[0.0], [1.0]], [0, 1])

@@ -1,8 +1,6 @@
 """Which solver trains a model soonest within the memory budget, and what it will take."""
 
 import math
-import shutil
-import tempfile
 from typing import NamedTuple
 
 from svm.interface import LANES, Task, cache_capacity
@@ -71,15 +69,10 @@ class Planner:
         return walking, each, 0
 
     def disk_seconds(self) -> tuple[float, float]:
-        """The prices of computing the matrix in tiles and of storing it, if there is the space."""
-        try:
-            has_room = 8 * self.size**2 <= shutil.disk_usage(tempfile.gettempdir()).free / 2
-        except OSError:
-            has_room = False
+        """The prices of computing the matrix in tiles and of storing it."""
         cuts = math.ceil(self.size / self.gram.tile_side(self._quotes, self.run))
         again = (cuts - 1) * self._walks.gram_seconds(1)  # an input is walked for each of its tiles
-        storing = prices.DISK_ENTRY * self.size**2 if has_room else math.inf
-        return self._gram_seconds + again, storing
+        return self._gram_seconds + again, prices.DISK_ENTRY * self.size**2
 
     def _gram(self) -> Plan:
         reason = f"the Gram matrix ({format_size(self.gram.nbytes)}) fits in memory"
@@ -124,7 +117,7 @@ class Planner:
     def _smo_seconds(self) -> float:
         """With the model's weights. A class against many others has few support vectors."""
         count, share, walks = self.task.count, self.task.share, self._walks
-        steps = prices.SMO * (share * self.size) ** 2 * count ** (0.7 if share == 1 else 1)
+        steps = prices.SMO * (share * self.size) ** 2 * count ** (0.8 if share == 1 else 1)
         weights = walks.seconds / 2 + prices.WEIGHT * (walks.nonzeros / 5 + walks.features) * count
         return steps + prices.WALK_SET_UP * count + weights * self.lists
 

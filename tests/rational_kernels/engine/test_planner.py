@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 import rational_kernels as rk
-from benchmarks.harness import measure
 from benchmarks.planner_jobs import AMINO_ACIDS, variants
 from rational_kernels.engine.features.trie_walk import TrieWalk
 from rational_kernels.inputs.collection import as_inputs
 from rational_kernels.runtime import prices
 from rational_kernels.runtime.run import Run
+from tests.support.memory import peak_growth
 from tests.support.pairwise import random_strings
 from tests.support.scenarios import dna
 from wfst import ANY, EPSILON, SAME, Fst
@@ -97,5 +97,4 @@ def test_long_documents_stay_within_the_budget(solver):
     X = [" ".join(np.random.default_rng(i).choice(words, 7500)) for i in range(200)]
     model = rk.SequenceClassifier(rk.NGram((3, 4), idf=True), solver=solver, memory="200MB")
     model.fit(X[:4], [0, 1] * 2)  # compiling takes memory too
-    growth = measure(lambda: model.fit(X, [0, 1] * 100), repeats=1).megabytes
-    assert not growth > 1.5 * 200  # NaN where the system does not tell
+    assert peak_growth(lambda: model.fit(X, [0, 1] * 100)) <= 1.5 * 200

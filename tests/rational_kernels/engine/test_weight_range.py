@@ -20,7 +20,7 @@ def test_a_norm_below_the_range_is_named(route):
 
 
 @pytest.mark.parametrize("route", ROUTES)
-def test_a_path_that_underflows_on_its_way_is_not_lost(route):
+def test_a_path_that_leaves_the_range_on_its_way_is_an_error_and_not_zero(route):
     arcs = [(i, i + 1, "a", "a", w) for i, w in enumerate([1e-200, 1e-200, 1e200, 1e200])]
     with pytest.raises(ValueError, match="overflows float64"):
         rk.RationalKernel(Fst.from_arcs(arcs, finals=[4])).value("aaaa", "aaaa", route=route)
