@@ -38,7 +38,7 @@ class Rows:
 
     @property
     def largest_batch(self) -> int:
-        """Of rows to fetch at once."""
+        """The most rows to fetch at once."""
         return _BATCH
 
     def fetch(self, needed: np.ndarray, guesses: np.ndarray | None = None) -> None:

@@ -34,12 +34,12 @@ class Task:
 
     @property
     def count(self) -> int:
-        """Of the quadratic programs that it takes."""
+        """How many quadratic programs it takes."""
         return 1
 
     @property
     def share(self) -> float:
-        """Of the inputs, that one program holds."""
+        """The part of the inputs that one program holds."""
         return 1.0
 
     def subset(self, rows: np.ndarray, weights: np.ndarray) -> Self:

@@ -1,15 +1,14 @@
 """The front door: one object, made from a transducer, that answers questions about inputs."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from wfst import SizeLimitError
 from wfst.interface import Arrays, offsets_of
 
 from ..inputs.collection import Inputs
@@ -35,9 +34,11 @@ class Engine:
         fst = Arrays.of(formula.transducer)
         sides = [fst.ilabels] if formula.squared else [fst.ilabels, fst.olabels]
         self._reads = [[fst.table.labels[i] for i in np.unique(ids).tolist()] for ids in sides]
-        # These last as long as the inputs do: a job keeps its sample, and an index its features.
+        # Inputs remember their K(x, x) under this key, which does not keep the engine alive.
+        self._key = object()
+        # An entry lasts as long as its inputs do. A job is kept for the sample that it has taken.
         self._jobs: WeakKeyDictionary[Inputs, Job] = WeakKeyDictionary()
-        self._indexes: WeakKeyDictionary[Inputs, held.InvertedIndex] = WeakKeyDictionary()
+        self._indexes: WeakKeyDictionary[Inputs, held.InvertedIndex | None] = WeakKeyDictionary()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Engine, (self.formula, self.reading)
@@ -61,12 +62,14 @@ class Engine:
         return choose(self.job(x, y), "auto").route
 
     def cost(self, x: Inputs, y: Inputs | None, run: Run) -> Quote:
-        """The route that `gram` takes and its price, which is close unless the job is tiny."""
+        """The route that `gram` takes and its price. An upper bound will do if it is small."""
         job = self.job(x, y)
         quote = choose(job, run.route)
-        if quote.route == "features" and quote.seconds > prices.BRIEF:
-            return features_quote(job, job.sample(prices.SAMPLING_SHARE * quote.seconds))
-        return quote
+        is_large = quote.walk is not None and quote.walk.index_bytes > run.memory
+        if not (is_large or (quote.route == "features" and quote.seconds > prices.BRIEF)):
+            return quote
+        walk = job.sample(max(prices.SAMPLING_SHARE * quote.seconds, prices.BRIEF * is_large))
+        return features_quote(job, walk) if quote.route == "features" else quote._replace(walk=walk)
 
     def gram(self, x: Inputs, y: Inputs | None, run: Run) -> np.ndarray:
         """A new matrix of K(x, y), where y is x if it is None."""
@@ -77,7 +80,7 @@ class Engine:
         run = run.announce(seconds, "the Gram matrix")
         matrix: np.ndarray = ROUTES[route].gram(job, run)
         if y is None and (x is x.root or not x.root.reused):
-            x.numbers((self, run.route), lambda _: matrix.diagonal().copy())
+            x.numbers((self._key, run.route), lambda _: matrix.diagonal().copy())
         return matrix
 
     def diagonal(self, x: Inputs, run: Run) -> np.ndarray:
@@ -87,7 +90,7 @@ class Engine:
             job = self.job(inputs)
             return ROUTES[choose(job, run.route, diagonal=True).route].diagonal(job, run)
 
-        return x.numbers((self, run.route), compute)
+        return x.numbers((self._key, run.route), compute)
 
     def columns(self, x: Inputs, run: Run) -> list[held.Chunk]:
         """All of Φ, for `held.assemble`."""
@@ -115,7 +118,7 @@ class Engine:
         return matrices.scores(self.job(x), table, run)
 
     def is_below(self, x: Inputs, limit: float) -> np.ndarray:
-        """For each input, whether K(x, x) has terms that are all below `limit`, however far."""
+        """For each input, whether K(x, x) has terms, and all of them are below `limit`."""
         transducer, squared = self.formula.transducer, self.formula.squared
         light = has_only_light_paths(transducer, self.job(x).x, limit, squared=squared)
         return light & (not self.formula.log)
@@ -132,8 +135,10 @@ class Engine:
         afresh = share * walk.gram_seconds(pairs / share)
         if prices.PRODUCT * walk.shared * len(x) * len(root) > afresh:
             return None
-        if root not in self._indexes and walk.index_bytes <= run.memory:
-            self._indexes[root] = held.InvertedIndex(self.job(root), run)
+        if root not in self._indexes and walk.index_bytes <= min(run.room(0), run.memory):
+            self._indexes[root] = None
+            with suppress(SizeLimitError):  # the size was an estimate
+                self._indexes[root] = held.InvertedIndex(self.job(root), run)
         return self._indexes.get(root)
 
 

@@ -1,7 +1,5 @@
 """What the planner prices and a route computes: a formula, and the batches to apply it to."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field

@@ -44,11 +44,12 @@ class RowSource:
     def cache(self, diagonal: Callable[[Inputs, Run], np.ndarray]) -> CachedRows:
         memory, every = self._run.memory, np.arange(self._size)
         capacity = cache_capacity(self._size, memory)  # refuses before any work
-        if max(4, self._size / capacity) * self._call > self._patience:  # for a quarter of the rows
-            file = self._write(memory)
+        # A batch is at most a quarter of the cache, and SMO will want a quarter of the rows.
+        if max(4, self._size / capacity) * self._call > self._patience:
+            file = self._write(self._run)
             return CachedRows(self._rows, file.read(every, every, 1)[:, 0], memory, self._batch)
         self._gram.x.root.reused = True
-        if 400 * self._size < memory - self._index_bytes:
+        if 400 * self._size < memory - self._index_bytes:  # which leaves the cache 40 rows
             memory -= int(self._index_bytes)
         norms = np.array(diagonal(self._gram.x, self._run))
         return CachedRows(self._rows, norms, memory, self._batch)
@@ -56,24 +57,24 @@ class RowSource:
     def _batch(self) -> tuple[int, int]:
         """The fewest and the most rows that are worth fetching together."""
         least = math.ceil(self._call / self._each)
-        return (least, max(least, 64)) if self._file is None else (1, 8)
+        return (least, max(least, prices.ROW_BATCH)) if self._file is None else (1, 8)
 
     def _rows(self, rows: np.ndarray) -> np.ndarray:
         self._patience -= self._call + self._each * len(rows)
+        # The cache has the budget, but for working buffers and the engines' inverted indexes.
+        run = replace(self._run, held=self._run.memory - 1.1 * self._index_bytes)
         if self._file is None and self._patience < 0:
-            self._write(self._run.memory // 3)  # the cache has the rest
+            self._write(run)
         if self._file is not None:
             return self._file.read(rows, 0 * rows, self._size)
-        # The engines may keep their features, if there is room for all of them.
-        run = replace(self._run, memory=int(max(self._index_bytes * 1.5, self._run.memory / 3)))
         with progress.reporting(None):  # the solver's own bar covers its cache misses
             return self._gram.compute(self._gram.x[rows], self._gram.x, run)
 
-    def _write(self, memory: int) -> MatrixFile:
+    def _write(self, run: Run) -> MatrixFile:
         size, folder = format_size(8 * self._size**2), tempfile.gettempdir()
         _log.info("keeping the Gram matrix (%s) in a temporary file in %s", size, folder)
         file = tempfile.TemporaryFile()  # noqa: SIM115
         weakref.finalize(self, file.close)
-        self._file = MatrixFile(file, self._gram, replace(self._run, memory=memory))
+        self._file = MatrixFile(file, self._gram, run)
         release_freed_memory()
         return self._file

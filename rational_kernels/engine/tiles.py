@@ -1,7 +1,5 @@
 """Gram matrices tile by tile, computed by the executor and kept in memory or in a file."""
 
-from __future__ import annotations
-
 import errno
 import functools
 import itertools
@@ -48,7 +46,7 @@ class Gram(NamedTuple):
 
     @property
     def nbytes(self) -> int:
-        """That computing it in one piece takes."""
+        """The memory that computing it in one piece takes."""
         return 8 * math.prod(self.shape) * self.held
 
     def quotes(self, run: Run) -> list[Quote]:
@@ -58,9 +56,10 @@ class Gram(NamedTuple):
         """A tile takes at most half the budget, and leaves room to walk its inputs together."""
         inputs, entry = len(self.x) + len(self.y or ()), 8 * self.held
         rooms = [q.walk.room for q in quotes if q.walk and q.route == "features"]
-        walk = 3 * max(rooms, default=0) / inputs  # for a row and a column, and half for blocks
-        side = (math.sqrt(walk**2 + 4 * entry * run.room(0)) - walk) / (2 * entry)
-        return max(1, min(side, math.sqrt(run.memory / 2 / entry)))
+        # Each step of the side adds two inputs to the walk, whose blocks take half as much again.
+        walk, room = 3 * max(rooms, default=0) / inputs, run.room(0)
+        side = (math.sqrt(walk**2 + 4 * entry * room) - walk) / (2 * entry)
+        return max(1, min(side, math.sqrt(min(room, run.memory) / 2 / entry)))
 
 
 def in_memory(gram: Gram, run: Run) -> np.ndarray:
@@ -128,10 +127,10 @@ class MatrixFile:
         for number, row in enumerate(np.ascontiguousarray(values, "<f8"), top):
             self._file.seek(self._start + 8 * (number * self._width + left))
             self._file.write(row)
-        self._unsynced += values.nbytes
-        if self._lasting and self._unsynced > _MOST_UNSYNCED:
-            self._unsynced = 0
-            os.fsync(self._file.fileno())
+            self._unsynced += row.nbytes
+            if self._lasting and self._unsynced > _MOST_UNSYNCED:
+                self._unsynced = 0
+                os.fsync(self._file.fileno())
 
 
 def _fill(store: Store, gram: Gram, run: Run, values: float, within_budget: bool = False) -> None:
@@ -160,16 +159,11 @@ def _fill(store: Store, gram: Gram, run: Run, values: float, within_budget: bool
     with closing(tiles), progress.task("Gram matrix", len(wanted)) as advance:
         for row, column in wanted:
             tile = next(tiles)
-            _in_strips(store, row.start, column.start, tile)
-            if gram.is_symmetric and row != column:
-                _in_strips(store, column.start, row.start, tile.T)
+            store(row.start, column.start, tile)
+            for low in range(0, len(column), _STRIP) if gram.is_symmetric and row != column else ():
+                store(column.start + low, row.start, tile[:, low : low + _STRIP].T)
             del tile  # before the next is made
             advance(1)
-
-
-def _in_strips(store: Store, top: int, left: int, tile: np.ndarray) -> None:
-    for low in range(0, len(tile), _STRIP):
-        store(top + low, left, tile[low : low + _STRIP])
 
 
 def _tile(compute: Compute, x: Inputs, y: Inputs | None, run: Run) -> np.ndarray:

@@ -100,10 +100,7 @@ class SequenceEstimator(InheritsDocs, HasClient, BaseEstimator):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A pickle of release 0.1 has the fitted attributes under their public names."""
-        renamed = {
-            own: state.pop(name) for name, own in self._saved.items() if own and name in state
-        }
-        super().__setstate__(renamed | state)
+        super().__setstate__({self._saved.get(name) or name: v for name, v in state.items()})
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -129,11 +126,10 @@ class SequenceEstimator(InheritsDocs, HasClient, BaseEstimator):
         kernel = default_kernel(x) if self.kernel is None else self.kernel
         kernel = fitted_kernel(self, kernel, x, task)
         training = Training(self, kernel, x, task)
-        solver, options = training.plan.solver, self._solver_options()
         # The design is freed before the model's weights are made.
-        solution = task.train(training.design(solver), self.C, progress.task, **options)
+        solution = task.train(training.design(), self.C, progress.task, **self._solver_options())
         self._predictor: Predictor = training.predictor(solution)
-        self.kernel_, self.solver_, self.support_ = kernel, solver, solution.support
+        self.kernel_, self.solver_, self.support_ = kernel, training.plan.solver, solution.support
         self.intercept_, self.n_iter_ = solution.intercept, int(solution.n_iter.max())
         self._dual = compact(solution.dual)
         self.__dict__.pop("dual_coef_", None)

@@ -1,7 +1,5 @@
 """The two forms of a trained function: weights on features, or a sum over support vectors."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 
@@ -40,11 +38,8 @@ class FeatureWeights:
         return {"tables": self.tables, "kinds": self.kinds}
 
     def fits(self, kernel: Kernel, problems: int) -> bool:
-        shapes, leaves = (
-            [table.values.shape[1:] for table in self.tables],
-            FeatureMap(kernel).leaves,
-        )
-        return shapes == [(problems,)] * len(leaves) and len(self.kinds) == len(leaves)
+        shapes, leaves = [w.shape[1:] for w in self.weights], len(FeatureMap(kernel).leaves)
+        return shapes == [(problems,)] * leaves and len(self.kinds) == leaves
 
 
 @dataclass(eq=False)

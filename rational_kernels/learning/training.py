@@ -1,11 +1,10 @@
 """The one fit routine: from a kernel and inputs to what a solver sees, and back to a predictor."""
 
-from __future__ import annotations
-
 import logging
 import warnings
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -45,60 +44,71 @@ class Training:
     """One fitted kernel on one training set, by the solver that the model's settings lead to."""
 
     def __init__(self, model: Any, kernel: Kernel, x: Inputs, task: Task) -> None:
-        self.kernel, self.x, self.run, self._loss = kernel, x, model._run(), model.loss
+        self.kernel, self.x, self.run, self._model = kernel, x, model._run(), model
         has_features = kernel._leaves() is not None
         self._planner = Planner(kernel._matrix(x), task, self.run, has_features=has_features)
         self.plan = self._planner.plan(model.solver, model.loss)
-        _log.info("solver: %s (%s)", self.plan.solver, self.plan.reason)
 
-    def design(self, solver: str) -> Design:
-        planner, inputs = self._planner, f"{len(self.x):,} inputs"
-        run = self.run.announce(self.plan.seconds, "training")
-        self._release()
-        design: Design
-        if solver == "linear":
-            needed, remedy = NONZERO_BYTES * planner.features.nonzeros, Parameter("solver", "cache")
-            run.require(needed, f"the feature matrix of {inputs}", "use ", remedy)
-            self._spaces, matrix = FeatureMap(self.kernel).matrix(self.x, run)
-            # The solver has the weights of one pass's problems in any case.
-            dense = planner.task.count <= LANES
-            dense |= planner.has_room_for_weights(matrix.shape[1], NONZERO_BYTES * matrix.nnz)
-            design = SparseFeatures(matrix, self._loss, keeps_weights=dense)
-        elif solver == "gram":
-            others = Parameter("solver", "linear"), " or ", Parameter("solver", "cache")
-            run.require(planner.gram.nbytes, f"the Gram matrix of {inputs}", "use ", *others)
-            design = GramMatrix(tiles.in_memory(planner.gram, run))
-        else:
-            design = RowSource(planner, run).cache(self.kernel._diagonal)
+    def design(self) -> Design:
+        """What the solver sees. If the features outgrow their estimate, the plan turns to SMO."""
+        try:
+            design = self._design()
+        except SizeLimitError:
+            if not self.plan.has_fallback:
+                raise
+            self.plan = self._planner.smo()
+            design = self._design()
         if self.kernel._leaves() is not None:
             norms = design.squared_norms if isinstance(design, SparseFeatures) else design.diagonal
             self._warn_of_blanks(np.flatnonzero(norms == 0))
         return design
 
+    def _design(self) -> Design:
+        planner, inputs = self._planner, f"{len(self.x):,} inputs"
+        _log.info("solver: %s (%s)", self.plan.solver, self.plan.reason)
+        run = self.run.announce(self.plan.seconds, "training")
+        self._release()
+        if self.plan.solver == "cache":
+            return RowSource(planner, run).cache(self.kernel._diagonal)
+        if self.plan.solver == "gram":
+            others = Parameter("solver", "linear"), " or ", Parameter("solver", "cache")
+            run.require(planner.gram.nbytes, f"the Gram matrix of {inputs}", "use ", *others)
+            return GramMatrix(tiles.in_memory(planner.gram, run))
+        needed, remedy = NONZERO_BYTES * planner.features.nonzeros, Parameter("solver", "cache")
+        run.require(needed, f"the feature matrix of {inputs}", "use ", remedy)
+        self._spaces, matrix = FeatureMap(self.kernel).matrix(self.x, run)
+        fits = planner.has_room_for_weights(matrix.shape[1], NONZERO_BYTES * matrix.nnz)
+        # The solver holds the weights of one pass's problems in any case.
+        keeps = fits or planner.task.count <= LANES
+        return SparseFeatures(matrix, self._model.loss, keeps_weights=keeps)
+
     def predictor(self, solution: Solution) -> Predictor:
         """Weights on features if they fit the budget, dense or else sparse; or support vectors."""
-        dual, planner, linear = solution.dual.T.tocsr(), self._planner, self.plan.solver == "linear"
-        if not (linear or planner.lists):
-            return SupportExpansion(self.x[solution.support].items, compact(dual))
-        features = FeatureMap(self.kernel)
-        if solution.coef is not None:
-            parts = np.split(solution.coef, np.cumsum([len(space) for space in self._spaces])[:-1])
-            tables = list(map(FeatureTable, self._spaces, parts))
-            return FeatureWeights(tables, features.kinds(self.x))
-        self._release()
-        attempts = [(dual, 1.0)] if dual.shape[1] > 1 else []
-        # The planner's count of features may be twice too large, so a near miss is tried.
-        if not linear and planner.has_room_for_weights(planner.features.features / 2):
-            attempts.insert(0, (dual.toarray(), WEIGHTS_SHARE))
-        for coefficients, share in attempts:
-            run = replace(self.run, memory=int(share * self.run.memory))
-            with suppress(SizeLimitError):
-                tables = features.weights(self.x, solution.support, coefficients, run)
-                return FeatureWeights(tables, features.kinds(self.x))
+        dual = solution.dual.T.tocsr()
+        if tables := self._weights(solution, dual):
+            return FeatureWeights(tables, FeatureMap(self.kernel).kinds(self.x))
         return SupportExpansion(self.x[solution.support].items, compact(dual))
 
+    def _weights(self, solution: Solution, dual: Any) -> list[FeatureTable]:
+        planner, linear = self._planner, self.plan.solver == "linear"
+        if solution.coef is not None:
+            parts = np.split(solution.coef, np.cumsum([len(space) for space in self._spaces])[:-1])
+            return list(map(FeatureTable, self._spaces, parts))
+        if not (linear or planner.makes_weights):
+            return []
+        self._release()
+        weights = partial(FeatureMap(self.kernel).weights, self.x, solution.support)
+        # The planner's count of features may be twice too large, so a near miss is tried.
+        if not linear and planner.has_room_for_weights(planner.features.features / 2):
+            with suppress(SizeLimitError):
+                share = int(WEIGHTS_SHARE * self.run.memory)
+                return weights(dual.toarray(), replace(self.run, memory=share))
+        with suppress(SizeLimitError):
+            return weights(dual, self.run) if dual.shape[1] > 1 else []
+        return []
+
     def _release(self) -> None:
-        """Between stages, where the budget is tight."""
+        """Give freed memory back between stages, if the budget is tight."""
         if self.plan.peak > self.run.memory / 2:
             release_freed_memory()
 

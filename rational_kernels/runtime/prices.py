@@ -1,4 +1,4 @@
-"""What the planner chooses among, and every constant that it prices them with.
+"""What the planner chooses among, and the prices that it chooses by.
 
 Prices are seconds on one core. `make bench SUITES=prices` measures them afresh and prints them
 beside these. Only their ratios decide anything, so a faster computer needs no other table.
@@ -46,6 +46,7 @@ WALK_BYTES = 25e6  # the system gives large buffers 2 MB at a time, however litt
 # Policies
 WEIGHTS_SHARE = 0.6  # of the budget; dense weights are held twice while they are put together
 SAMPLING_SHARE = 0.05  # of a job's price, at most, goes on a sample of its features
-BRIEF = 0.01  # seconds that nobody misses: SMO may lose by this, since its bias is the textbook one
-DISK_PATIENCE = 0.25  # of the price of computing the matrix goes on single rows before that
+BRIEF = 0.01  # seconds that nobody misses. SMO, whose bias is not regularised, may lose by this
+ROW_BATCH = 64  # rows of the matrix that SMO can usefully ask for at once
+DISK_PATIENCE = 0.25  # of the price of a matrix goes on single rows before it is written to disk
 LONG_JOB = 1800  # seconds, from which a job announces its price

@@ -43,6 +43,7 @@ class Run:
     memory: int
     executor: Executor = LOCAL  # for blocks of inputs; `map` stays on this process's threads
     announced: bool = False  # the user has been told that the job is long
+    held: float = 0  # bytes of the budget that the caller is using
 
     @classmethod
     def of(
@@ -62,7 +63,7 @@ class Run:
 
     def room(self, held: float = math.inf) -> float:
         """Bytes for working buffers: what `held` leaves of the budget, and at least a third."""
-        return max(self.memory - held, self.memory / 3, _LEAST_ROOM)
+        return max(self.memory - self.held - held, self.memory / 3, _LEAST_ROOM)
 
     def announce(self, seconds: float, what: str) -> Run:
         """Warn of a long job before it starts. With the result, its parts stay silent."""

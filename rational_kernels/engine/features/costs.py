@@ -101,12 +101,12 @@ def _try_some(
         done += block.work.share
         stepping += prices.WALK_STEP * block.work.steps
         visiting += prices.WALK_NODE * block.work.visits
-        # Of very few inputs, even one would be too large a part of the job.
+        # In a job of few inputs, even one whole input would be too large a sample.
         if stepping + visiting > allowance or done > 2 * _SAMPLED_SHARE * growth:
             break
     sizes, having = np.arange(count + 1), having / done
     nonzeros, features = float(sizes @ having) * growth, having.sum() + 1e-9
-    # New features come as often as the sample's were seen just once, until T has no more.
+    # Good and Turing: new features come as often as ones seen once did, until T has no more.
     novelty = growth ** (having[1] / features)
     if (limit := bound(transducer, batches)) and 0 < limit.features < limit.nonzeros:
         spare = max(limit.features - features, 1)

@@ -1,7 +1,5 @@
 """Φ held whole, by rows: for the linear solver, the vectorizer and single rows of ΦΦᵀ."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 

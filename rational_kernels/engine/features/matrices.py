@@ -1,7 +1,5 @@
 """What can be made from the columns of Φ without ever holding all of them."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar

@@ -1,7 +1,5 @@
 """The feature matrix Φ(x, z) = T(x, z) of a batch, in blocks of columns of bounded size."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 
@@ -39,7 +37,8 @@ def walk(
                 Parameter("route", "pairwise"),
                 ", or a kernel with fewer",
             )
-        if not checked and nonzeros > MAX_FEATURES_PER_INPUT and _looks_endless(block, len(batch)):
+        is_rich = len(block.rows) > block.work.share * len(batch) * MAX_FEATURES_PER_INPUT / 10
+        if not checked and nonzeros > MAX_FEATURES_PER_INPUT and is_rich:
             # Walking the longest input alone reaches the limit, if any does, far sooner.
             checked = True
             longest = batch.take(np.array([np.diff(batch.input_bounds).argmax()]))
@@ -48,7 +47,3 @@ def walk(
         if not np.isfinite(block.values).all():
             raise InputError("a feature overflows float64; give the transducer smaller weights")
         yield block
-
-
-def _looks_endless(block: Columns, inputs: int) -> bool:
-    return len(block.rows) > block.work.share * inputs * MAX_FEATURES_PER_INPUT / 10

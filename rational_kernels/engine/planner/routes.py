@@ -25,7 +25,7 @@ _TOO_SMALL_TO_SAMPLE = 2 * prices.WALK_SET_UP
 
 class Quote(NamedTuple):
     route: str
-    seconds: float  # at most, if that was enough to choose
+    seconds: float  # an upper bound, where that was enough to settle the choice
     walk: Cost | None = None  # of the features, where the planner has looked at them
 
 
@@ -76,7 +76,7 @@ def _allowed(job: Job, route: str) -> str:
 
 
 def _rivals(job: Job, size: costs.Size, at_most: float) -> Iterator[float]:
-    """The price of the pairwise route, after a floor where that may spare building T ∘ T⁻¹."""
+    """The pairwise price. A lower bound may come first, as the price needs T ∘ T⁻¹ built."""
     squaring = costs.squaring_seconds(job.formula.transducer)
     floor = squaring + costs.least_seconds(job.formula.transducer.num_states, size)
     if at_most <= floor or squaring > _TOO_SMALL_TO_SAMPLE:
@@ -106,6 +106,6 @@ def _has_features(job: Job) -> bool:
 def _has_recurrence(job: Job) -> bool:
     try:
         recurrence_for(job.formula.transducer, job.batches, squared=job.formula.squared)
-    except InputError:  # if the cause is the machine's own, the other route names it too
+    except InputError:  # if the fault lies in T, the reference route names it too
         return False
     return True

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from svm.interface import LANES, Task, cache_capacity
+from svm.interface import LANES, Task
 
 from ...runtime import prices
 from ...runtime.errors import InputError, Parameter
@@ -18,6 +18,7 @@ class Plan(NamedTuple):
     reason: str
     seconds: float
     peak: float  # bytes, with the inputs' encoding
+    has_fallback: bool = False  # SMO may take over
 
 
 class Planner:
@@ -26,12 +27,14 @@ class Planner:
     def __init__(self, gram: Gram, task: Task, run: Run, *, has_features: bool) -> None:
         self.gram, self.task, self.run, self.size = gram, task, run, len(gram.x)
         self._quotes = quotes = gram.quotes(run)
-        self._all = [quote.walk for quote in quotes if quote.walk]
-        self._walked = [quote.walk for quote in quotes if quote.walk and quote.route == "features"]
-        self.features, self._walks = Cost.total(self._all), Cost.total(self._walked)
-        self._can_list = has_features and run.route != "reference" and len(self._all) == len(quotes)
+        # The costs of walking each term of the kernel, and those terms whose Gram matrix does so.
+        self._terms = [q.walk for q in quotes if q.walk]
+        self._gram_terms = [q.walk for q in quotes if q.walk and q.route == "features"]
+        self.features, self._gram_walks = Cost.total(self._terms), Cost.total(self._gram_terms)
+        self._has_features = has_features and len(self._terms) == len(quotes)
         # The model gets weights if the Gram matrix takes the features too, or if they cost little.
-        self.lists = self._can_list and self.features.seconds < self._walks.seconds + prices.BRIEF
+        extra = self.features.seconds - self._gram_walks.seconds
+        self.makes_weights = self._has_features and extra < prices.BRIEF
         entries = self.size**2 * gram.held
         self._gram_seconds = sum(quote.seconds for quote in quotes) + prices.ENTRY * entries
 
@@ -45,14 +48,15 @@ class Planner:
         options = {"gram": self._gram, "linear": self._linear, "cache": self._cache}
         if solver != "auto":
             return options[solver]()._replace(reason="as asked")
-        smo = self._gram() if self.gram.nbytes <= self.run.memory else self._cache()
-        if self._can_list and self._linear_bytes() <= self.run.memory:
+        smo = self.smo()
+        if self._has_features and self._linear_bytes() <= self.run.memory:
             linear = self._linear()
-            if smo.solver == "cache" and linear.seconds < smo.seconds:
-                return linear
-            if 1.1 * linear.seconds + prices.BRIEF < smo.seconds:
-                return linear
+            if linear.seconds + prices.BRIEF * (smo.solver == "gram") < smo.seconds:
+                return linear._replace(has_fallback=True)
         return smo
+
+    def smo(self) -> Plan:
+        return self._gram() if self.gram.nbytes <= self.run.memory else self._cache()
 
     def has_room_for_weights(self, width: float, beside: float = 0) -> bool:
         """For a dense table, with that many features. If not, they are sparse or left implicit."""
@@ -61,22 +65,25 @@ class Planner:
 
     def row_seconds(self) -> tuple[float, float, float]:
         """The price of some rows: for the call and for each row, and the bytes that are kept."""
-        walking, index = self._walks.gram_seconds(1), self._walks.index_bytes
+        walking, index = self._walking(), self._gram_walks.index_bytes
         each = 2 * max(self._gram_seconds - walking, 0) / self.size + 1e-9
-        indexed = max(each, prices.PRODUCT * self._walks.shared * self.size)
-        if index <= self.run.memory / 2 and indexed < each + walking / 64:
+        indexed = max(each, prices.PRODUCT * self._gram_walks.shared * self.size)
+        if index <= self.run.memory / 2 and indexed < each + walking / prices.ROW_BATCH:
             return 0, indexed, index
         return walking, each, 0
 
     def disk_seconds(self) -> tuple[float, float]:
         """The prices of computing the matrix in tiles and of storing it."""
         cuts = math.ceil(self.size / self.gram.tile_side(self._quotes, self.run))
-        again = (cuts - 1) * self._walks.gram_seconds(1)  # an input is walked for each of its tiles
+        again = (cuts - 1) * self._walking()  # an input is walked for each of its tiles
         return self._gram_seconds + again, prices.DISK_ENTRY * self.size**2
+
+    def _walking(self) -> float:
+        return self._gram_walks.gram_seconds(1) if self._gram_terms else 0
 
     def _gram(self) -> Plan:
         reason = f"the Gram matrix ({format_size(self.gram.nbytes)}) fits in memory"
-        buffers = self._buffers(self._walked, whole=True, beside=8 * self.size**2)
+        buffers = self._buffers(self._gram_terms, whole=True, beside=8 * self.size**2)
         peak = self._smo_peak(self.gram.nbytes + buffers)
         return Plan("gram", reason, self._gram_seconds + self._smo_seconds(), peak)
 
@@ -84,12 +91,10 @@ class Planner:
         reason = f"the Gram matrix ({format_size(self.gram.nbytes)}) exceeds the memory budget"
         memory, (call, each, _) = self.run.memory, self.row_seconds()
         rows = min(self.size, memory / 10 / self.size)
-        if rows < 20 and not (self._can_list and self._linear_bytes() <= memory):
-            cache_capacity(self.size, memory)  # refuses
         # Without a file, most rows are wanted, and are dropped and wanted again a few times.
         by_rows = min(3, self.size / rows) * self.size * (each + 4 * call / rows)
         seconds = min(sum(self.disk_seconds()), by_rows) + 1.5 * self._smo_seconds()
-        peak = self._smo_peak(8 * rows * self.size + self._buffers(self._walked, whole=True))
+        peak = self._smo_peak(8 * rows * self.size + self._buffers(self._gram_terms, whole=True))
         return Plan("cache", reason, seconds, peak)
 
     def _linear(self) -> Plan:
@@ -102,7 +107,7 @@ class Planner:
             descent += prices.DESCENT_IN_LANES * (passes + 2)
         seconds = self.features.gram_seconds(0) + (prices.ASSEMBLY + descent) * nonzeros
         seconds += prices.WEIGHT * width * count
-        matrix, buffers = prices.NONZERO_BYTES * nonzeros, self._buffers(self._all)
+        matrix, buffers = prices.NONZERO_BYTES * nonzeros, self._buffers(self._terms)
         making = matrix + min(matrix, self.run.room()) + buffers + prices.FEATURE_BYTES * width
         weights = 8 * width * count * self.has_room_for_weights(width, matrix)
         peak = max(making, self._linear_bytes() + weights + buffers) + self._input_bytes()
@@ -116,16 +121,16 @@ class Planner:
 
     def _smo_seconds(self) -> float:
         """With the model's weights. A class against many others has few support vectors."""
-        count, share, walks = self.task.count, self.task.share, self._walks
+        count, share, walks = self.task.count, self.task.share, self._gram_walks
         steps = prices.SMO * (share * self.size) ** 2 * count ** (0.8 if share == 1 else 1)
         weights = walks.seconds / 2 + prices.WEIGHT * (walks.nonzeros / 5 + walks.features) * count
-        return steps + prices.WALK_SET_UP * count + weights * self.lists
+        return steps + prices.WALK_SET_UP * count + weights * self.makes_weights
 
     def _smo_peak(self, solving: float) -> float:
         """The model's weights are made once the solver's matrix is gone, and are held twice."""
         weights = (16 * self.task.count + prices.FEATURE_BYTES) * self.features.features
-        making = min(weights, self.run.memory) + self._buffers(self._walked)
-        return max(solving, making * self.lists) + self._input_bytes()
+        making = min(weights, self.run.memory) + self._buffers(self._gram_terms)
+        return max(solving, making * self.makes_weights) + self._input_bytes()
 
     def _buffers(self, walks: list[Cost], whole: bool = False, beside: float = math.inf) -> float:
         """Of the largest walk: of all the inputs if `whole`, and otherwise of one chunk."""
