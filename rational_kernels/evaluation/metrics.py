@@ -49,7 +49,10 @@ def _of_ranking(metric: Callable[[np.ndarray, np.ndarray], float]) -> Metric:
 
 
 def _rmse(outcome: Outcome) -> float:
-    return float(np.sqrt(np.mean((outcome.scores - outcome.truth) ** 2)))
+    """Errors are scaled by a power of two, which is exact, so that no square overflows."""
+    errors = outcome.scores - outcome.truth
+    power = np.frexp(np.abs(errors).max())[1]
+    return float(np.ldexp(np.sqrt(np.mean(np.ldexp(errors, -power) ** 2)), power))
 
 
 def _spearman(outcome: Outcome) -> float | None:

@@ -20,6 +20,7 @@ from ..runtime.errors import InputError, InputTypeError
 
 _INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
 _DTYPES = ("bool", *_INTEGERS, "float32", "float64")
+_MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
 
 
 def _validated(value: FeatureSpace | FeatureTable) -> FeatureSpace | FeatureTable:
@@ -97,7 +98,9 @@ class Codec:
         """A malformed tree raises ValueError."""
         try:
             return self._decode(tree)
-        except (TypeError, LookupError, AttributeError, OverflowError, RecursionError) as error:
+        except InputError:
+            raise
+        except _MALFORMED as error:
             raise InputError(f"not a valid kernel or model: {error}") from None
 
     def _decode(self, tree: Any) -> Any:

@@ -65,7 +65,7 @@ def predict(
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="Only the first N records.")
 @click.option(
     "--top",
-    type=click.IntRange(1),
+    type=click.IntRange(1, 10**9),
     metavar="N",
     default=10,
     help="Features listed for each class.  [default: 10]",

@@ -9,6 +9,8 @@ from rational_kernels.evaluation.grid import make_grid
 from rational_kernels.storage.spec import parse_kernel
 from tests.support.command_line import write_dna, write_table
 
+REGRESSION = "--task regression -k ngram --max-iter 5"
+
 
 @pytest.mark.parametrize("fault", [TypeError, ValueError, OverflowError, ImportError])
 def test_a_bug_is_not_reported_as_a_mistake(run_rk, monkeypatch, capsys, fault):
@@ -37,7 +39,8 @@ def test_a_bug_is_not_reported_as_a_mistake(run_rk, monkeypatch, capsys, fault):
             "--learn-weights needs several kernels; give --kernel",
         ),
         ("train a.tsv -o m --grid m=1", "--grid: 'm' is no parameter"),
-        ("evaluate huge.tsv --task regression -k ngram --max-iter 5 --json", "not a finite number"),
+        (f"evaluate huge.tsv --test largest.tsv {REGRESSION} --json", "not a finite number"),
+        ("explain m.rk --top 99999999999", "'--top'"),
         ("info a.slf --prune 2", "--prune must be"),
         ("info a.slf --lm-scale -1", "--lm-scale must be"),
         ("draw ngram:alphabet=none,rescale=x", ": rescale must be"),
@@ -46,7 +49,8 @@ def test_a_bug_is_not_reported_as_a_mistake(run_rk, monkeypatch, capsys, fault):
 )
 def test_a_mistake_is_one_line(run_rk, line, message):
     sequences, _ = write_dna("a.tsv", 12)
-    write_table("huge.tsv", sequence=sequences, target=[1e200, -1e200] * 6)
+    write_table("huge.tsv", sequence=sequences, target=[1e300, 2e300] * 6)
+    write_table("largest.tsv", sequence=sequences, target=[-sys.float_info.max] * 12)
     write_table("escaped.tsv", id=["a\\ud800"], text=["ab"])
     Path("latin").write_bytes(b"caf\xe9")
     Path("a.slf").write_text("N=2 L=1\nI=0\nI=1\nJ=0 S=0 E=1 W=yes a=-30\n")
@@ -70,3 +74,10 @@ def test_python_sees_the_name_of_the_parameter():
     with pytest.raises(ValueError, match=r"^grid is 'n'") as caught:
         make_grid(parse_kernel("ngram"), ["n"])
     assert caught.value.parameters == ["grid"]
+
+
+def test_tuning_on_targets_whose_squares_overflow_saves_a_model(run_rk):
+    sequences, _ = write_dna("a.tsv", 12)
+    write_table("huge.tsv", sequence=sequences, target=[1e200, -1e200] * 6)
+    run_rk(f"train huge.tsv {REGRESSION} --grid C=1,2 -o m.rk")
+    assert 1e199 < run_rk("info m.rk --json").json["tuned"][0]["rmse"] < 1e201

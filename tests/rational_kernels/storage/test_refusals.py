@@ -86,3 +86,17 @@ def test_a_users_kernel_cannot_be_saved_but_can_be_pickled(kernel, tmp_path):
         kernel.to_json()
     assert not list(tmp_path.iterdir())
     assert pickle.loads(pickle.dumps(model)).predict(X).tolist() == Y
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"type": "array", "dtype": "int8", "shape": [3], "items": [1]},
+        {"type": "array", "dtype": "float64", "shape": [1], "items": ["x"]},
+        {"type": "dict", "items": [[1]]},
+    ],
+)
+def test_a_malformed_kernel_file_is_the_users_mistake(value, tmp_path, capsys):
+    (path := tmp_path / "kernel.json").write_text(json.dumps({"type": "ngram", "n": value}))
+    assert main(["draw", f"@{path}"]) == 2
+    assert "not a valid kernel or model" in capsys.readouterr().err
