@@ -1,17 +1,36 @@
-"""The text of `rk kernels`, taken from the kernels' signatures and docstrings."""
+"""Kernels on the command line: the one that the options choose, and the text of `rk kernels`."""
 
 import inspect
 import re
+import shlex
 
+from ..datasets.records import log
+from ..inputs.collection import Inputs
 from ..kernels.base import Kernel
 from ..kernels.factored import FactoredKernel
 from ..kernels.sequence import SequenceKernel
+from ..learning.defaults import default_kernel
+from ..storage import spec
 from ..storage.spec import class_named, machine_parameter, spec_classes, spec_name, spec_parameters
+from .bundles import Values
 
 _SYNTAX = """\
 A SPEC is name:key=value,... and the values above are the defaults. A range is 1-3 and a list a,b,c.
 kernel=SPEC comes last, kernels=(SPEC),(SPEC) needs its brackets, and @FILE is a kernel in JSON.
 `rk kernels NAME` says more about one."""
+
+
+def parse_kernel(kernel: Values) -> Kernel | None:
+    """Called before the data is read, so that a slip in a SPEC is reported at once."""
+    return spec.parse_specs(kernel["specs"]) if kernel["specs"] else None
+
+
+def settle_kernel(parsed: Kernel | None, kernel: Values, x: Inputs) -> Kernel:
+    if parsed is None:
+        parsed = default_kernel(x)
+        options = (f"--kernel {shlex.quote(text)}" for text in spec.format_specs(parsed))
+        log.info("chosen for this data: %s", " ".join(options))
+    return spec.with_learned_weights(parsed) if kernel["learn_weights"] else parsed
 
 
 def catalogue_text() -> str:

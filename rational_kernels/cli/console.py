@@ -23,9 +23,6 @@ _REMEMBERED = 10_000  # lines kept to spot repeats; bounded, since a stream may 
 # Advice that is more than the parameter's flag followed by its value.
 _ADVICE = {
     ("normalize", False): "--no-normalize",
-    ("header", True): "--header",
-    ("header", False): "--no-header",
-    ("quotes", False): "--no-quotes",
     ("kernel", "ngram:n=3"): "kernel=ngram:n=3",
     ("tokens", "whitespace"): (
         "train with a kernel on words, such as --kernel ngram:n=1-2,tokens=whitespace,rescale=sqrt"
@@ -40,7 +37,7 @@ def spelled(message: object, command: click.Command | None) -> str:
 
     def spell(part: Any) -> str:
         name, value = getattr(part, "name", ""), getattr(part, "value", None)
-        if (name, value) in _ADVICE or name not in flags:
+        if (name, value) in _ADVICE or name not in flags or str(part).startswith("--"):
             return _ADVICE.get((name, value), str(part))
         return flags[name] if value is None else f"{flags[name]} {value}"
 

@@ -79,6 +79,8 @@ lattice_options = Bundle(
     ),
 )
 
+reading_options = label_options, layout_options, lattice_options
+
 
 def read_data(
     paths: Sequence[str], options: Values, saved: Values | None = None, *, labelled: bool = True

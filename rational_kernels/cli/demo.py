@@ -4,7 +4,6 @@ import re
 import sys
 import warnings
 from pathlib import Path
-from typing import NamedTuple
 
 import click
 import numpy as np
@@ -13,7 +12,7 @@ import rational_kernels as rk
 
 from ..evaluation.examples import Examples
 from ..evaluation.protocols import evaluate_trained, train
-from ..explanation.files import show
+from ..explanation.files import rendered
 from ..inputs.collection import Inputs
 from ..kernels.factored import CatalogueKernel
 from ..storage.spec import format_spec
@@ -21,14 +20,6 @@ from .report import print_table
 
 MOTIF = "TGA....CCT"  # a dot is any base
 LENGTH, N_TRAIN, N_TEST, N_EXPLAINED = 50, 1000, 500, 100
-
-
-class Trial(NamedTuple):
-    kernel: CatalogueKernel
-    counts: str  # what its features are, in words
-    model: rk.SequenceClassifier
-    accuracy: float
-    roc_auc: float
 
 
 def simulate(count: int, rng: np.random.Generator) -> Examples:
@@ -41,22 +32,6 @@ def simulate(count: int, rng: np.random.Generator) -> Examples:
             bases[planted, starts + offset] = base
     labels = np.where(np.arange(count) % 2, "background", "motif")
     return Examples(Inputs(["".join(row) for row in bases]), labels)
-
-
-def compare_kernels(seed: int = 0) -> list[Trial]:
-    """Train each kernel on one simulated set and test it on another. The gappy one is last."""
-    rng = np.random.default_rng(seed)
-    training, test = simulate(N_TRAIN, rng), simulate(N_TEST, rng)
-    trials = []
-    for kernel, counts in (
-        (rk.NGram(3), "stretches of 3 bases"),
-        (rk.NGram(6), "stretches of 6 bases"),
-        (rk.GappyPair(3, 4), "two stretches of 3, up to 4 apart"),
-    ):
-        model = train(rk.SequenceClassifier(kernel), training)
-        report = evaluate_trained(model, test).report()
-        trials.append(Trial(kernel, counts, model, report["accuracy"], report["roc_auc"]))
-    return trials
 
 
 def locate_motif(model: rk.SequenceClassifier, seed: int = 0) -> tuple[list[rk.Explanation], int]:
@@ -89,12 +64,19 @@ def present(output: Path, seed: int) -> None:
         f"motif {MOTIF} planted\n(a dot is any base). Training on {N_TRAIN:,} and testing on "
         f"{N_TEST:,} others. The first run also compiles.\n"
     )
-    trials = compare_kernels(seed)
-    rows = [
-        [format_spec(t.kernel), t.counts, f"{t.accuracy:.3f}", f"{t.roc_auc:.3f}"] for t in trials
-    ]
-    print_table([["--kernel", "counts", "accuracy", "ROC AUC"], *rows], indent="  ")
-    gappy, model = trials[-1].kernel, trials[-1].model
+    rng, gappy = np.random.default_rng(seed), rk.GappyPair(3, 4)
+    training, test = simulate(N_TRAIN, rng), simulate(N_TEST, rng)
+    rows = [["--kernel", "counts", "accuracy", "ROC AUC"]]
+    for kernel, counts in (
+        (rk.NGram(3), "stretches of 3 bases"),
+        (rk.NGram(6), "stretches of 6 bases"),
+        (gappy, "two stretches of 3, up to 4 apart"),  # last, since its model is explained below
+    ):
+        model = train(rk.SequenceClassifier(kernel), training)
+        report = evaluate_trained(model, test).report()
+        figures = (f"{report[name]:.3f}" for name in ("accuracy", "roc_auc"))
+        rows.append([format_spec(kernel), counts, *figures])
+    print_table(rows, indent="  ")
     picture = draw_transducer(gappy, output)
     click.echo(
         f"\nOnly the last kernel sees both halves of the motif at once. It is T∘T⁻¹ for a "
@@ -107,5 +89,5 @@ def present(output: Path, seed: int) -> None:
         "sequences with the\nmotif, the stretch that adds most to the score is the motif. "
         "The first:\n"
     )
-    show(explanations[0], sys.stdout)
-    click.echo("\nOn your own labelled file (CSV, TSV, FASTA, ...): rk evaluate FILE")
+    print(rendered(explanations[0], sys.stdout))
+    click.echo("On your own labelled file (CSV, TSV, FASTA, ...): rk evaluate FILE")

@@ -12,8 +12,9 @@ from ..evaluation.outcome import positive_code
 from ..evaluation.splits import named_split
 from ..evaluation.tuning import Tuning
 from .bundles import Values, given, refuse
+from .catalogue import parse_kernel, settle_kernel
 from .data_options import layout_for, read_data, refuse_idle_lattice_options
-from .model_options import load_model, parse_kernel, settle_kernel
+from .model_options import load_model
 
 
 def train_new(data: Sequence[str], options: Values, probability: bool) -> Any:

@@ -1,19 +1,12 @@
 """The options that describe a kernel, a model, its tuning and its computation."""
 
-from __future__ import annotations
-
-import shlex
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import rational_kernels as rk
 
-from ..datasets.records import log
 from .bundles import Bundle, Option, Values, given
-
-if TYPE_CHECKING:
-    from ..inputs.collection import Inputs
 
 kernel_options = Bundle(
     "kernel",
@@ -95,24 +88,6 @@ run_options = Bundle(
 )
 
 
-def parse_kernel(kernel: Values) -> rk.Kernel | None:
-    """Called before the data is read, so that a slip in a SPEC is reported at once."""
-    from ..storage.spec import parse_specs
-
-    return parse_specs(kernel["specs"]) if kernel["specs"] else None
-
-
-def settle_kernel(parsed: rk.Kernel | None, kernel: Values, x: Inputs) -> rk.Kernel:
-    from ..learning.defaults import default_kernel
-    from ..storage.spec import format_specs, with_learned_weights
-
-    if parsed is None:
-        parsed = default_kernel(x)
-        options = (f"--kernel {shlex.quote(spec)}" for spec in format_specs(parsed))
-        log.info("chosen for this data: %s", " ".join(options))
-    return with_learned_weights(parsed) if kernel["learn_weights"] else parsed
-
-
 def load_model(path: str, run: Values) -> Any:
     """Load a model with the computation options, and one thread unless they ask for more."""
     model = rk.load(path).set_params(**{"n_jobs": 1} | given(run))
@@ -121,3 +96,11 @@ def load_model(path: str, run: Values) -> Any:
         if not isinstance(model.metadata_.get(key, kind()), kind):
             del model.metadata_[key]
     return model
+
+
+def chosen_label(model: Any, typed: str | None) -> Any:
+    """The class that was typed, or else the positive one that `rk train` was given, if any."""
+    classes = model.classes_.tolist() if hasattr(model, "classes_") else []
+    if typed is None and len(classes) == 2:
+        typed = model.metadata_.get("positive_label")
+    return next((label for label in classes if str(label) == typed), typed)

@@ -1,16 +1,19 @@
-"""The columns and rows that `rk predict` writes."""
+"""A model's results on pieces of data: the rows of `rk predict`, and those of `rk explain`."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
+import rational_kernels as rk
 from svm.interface import probabilities
 
 from ..evaluation.outcome import class_names, model_scores, positive_code, scores_by_class
 from ..inputs.collection import Inputs
 from ..runtime.errors import InputError
+
+_EXPLAINED_AT_ONCE = 1000
 
 
 class PredictionTable:
@@ -50,3 +53,22 @@ class PredictionTable:
             shown = codes if self._top or positive is None else positive
             columns += [labels, *(table[rows, shown].tolist() for table in tables)]
         return zip(*columns, strict=True)
+
+
+def explained(
+    model: Any, pieces: Iterable[rk.Dataset], label: Any, ids: Sequence[str], limit: int | None
+) -> Iterator[tuple[str, rk.Explanation]]:
+    """The explanations of the records with these ids, or of all, up to the first `limit`."""
+    wanted, missing = set(ids), dict.fromkeys(ids)
+    for piece in pieces:
+        rows = [i for i, name in enumerate(piece.ids) if not wanted or name in wanted][:limit]
+        for low in range(0, len(rows), _EXPLAINED_AT_ONCE):
+            part = piece.subset(rows[low : low + _EXPLAINED_AT_ONCE])
+            explanations = rk.explain(model, Inputs(part.inputs, part.ids), label=label)
+            yield from zip(part.ids, explanations, strict=True)
+        for row in rows:
+            missing.pop(piece.ids[row], None)
+        if limit is not None and not (limit := limit - len(rows)):
+            return
+    if missing:
+        raise InputError(f"no record has the id {next(iter(missing))!r}")

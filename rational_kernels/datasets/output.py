@@ -53,18 +53,23 @@ class RowWriter:
 
 
 @contextmanager
+def opened(path: str | os.PathLike[str] | None, *, binary: bool = False) -> Iterator[Any]:
+    """Standard output (None or "-"), or a file that appears only when complete."""
+    if path is None or path == "-":
+        yield sys.stdout.buffer if binary else sys.stdout
+        return
+    how: Any = {"mode": "wb"} if binary else {"mode": "w", "encoding": "utf-8", "newline": ""}
+    with atomic_path(path) as scratch, open(scratch, **how) as stream:
+        yield stream
+
+
+@contextmanager
 def open_rows(
     path: str | os.PathLike[str] | None, columns: Sequence[str], *, format: str | None = None
 ) -> Iterator[RowWriter]:
-    """A writer to standard output (None or "-"), or to a file that appears only when complete.
-
-    Without `format`, the file's suffix decides, and TSV is the default.
-    """
-    if path is None or path == "-":
-        yield RowWriter(sys.stdout, columns, format or "tsv")
-        return
-    format = format or _SUFFIXES.get(os.path.splitext(path)[1].lower(), "tsv")
-    with atomic_path(path) as scratch, open(scratch, "w", encoding="utf-8", newline="") as stream:
+    """A writer to `opened(path)`. Without `format`, the suffix decides, and TSV is the default."""
+    format = format or _SUFFIXES.get(os.path.splitext(path or "")[1].lower(), "tsv")
+    with opened(path) as stream:
         yield RowWriter(stream, columns, format)
 
 

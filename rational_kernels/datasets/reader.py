@@ -158,8 +158,8 @@ def stream_dataset(
         first += len(piece)
 
 
-def require_labels(dataset: Dataset, path: Files) -> list[Any]:
-    """The labels, or an error that lists the ways to supply them."""
+def require_labels(dataset: Dataset, path: Files) -> None:
+    """Refuse data without labels, listing the ways to supply them."""
     if dataset.labels is None:
         raise FormatError(
             f"found no labels in {describe(path)}; point to them with ", flag("label_column"),
@@ -167,7 +167,6 @@ def require_labels(dataset: Dataset, path: Files) -> list[Any]:
             flag("labels"), ", or give one file for each class with ", flag("positive"), " and ",
             flag("negative"),
         )  # fmt: skip
-    return dataset.labels
 
 
 def describe(path: Files) -> str:
@@ -233,14 +232,12 @@ def _size(record: Record) -> int:
     return len(item) if isinstance(item, str | list) else item.num_arcs
 
 
-def _dataset(
-    records: list[Record], labels: Any, first_number: int, loader: LatticeLoader
-) -> Dataset:
+def _dataset(records: list[Record], labels: Any, first: int, loader: LatticeLoader) -> Dataset:
     head = records[0]
     return Dataset(
         inputs=[record.input for record in records],
         labels=labels,
-        ids=[(r.id or "").strip() or str(n) for n, r in enumerate(records, first_number)],
+        ids=[(r.id or "").strip() or str(n) for n, r in enumerate(records, first)],
         groups=None if head.group is None else [(r.group or "").strip() for r in records],
         splits=None if head.split is None else [(r.split or "").strip() for r in records],
         input_column=head.origin.input_column,

@@ -1,7 +1,6 @@
 """One picture of an evaluation. Needs matplotlib."""
 
 import math
-import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -21,15 +20,15 @@ MAX_GRAM_ROWS = 400
 Panel = Callable[..., Any]
 
 
-def check_figure_path(path: str | os.PathLike[str]) -> None:
+def check_figure_path(path: str) -> None:
     """Raise now what `save_figure` would raise only after the evaluation."""
     plot = Parameter("plot")
     if Path(path).suffix.lower() not in SUFFIXES:
-        raise InputError(plot, f" is {os.fspath(path)!r}; end it with {', '.join(SUFFIXES)}")
+        raise InputError(plot, f" is {path!r}; end it with {', '.join(SUFFIXES)}")
     import_extra("matplotlib", Message(plot, " needs matplotlib: pip install matplotlib"))
 
 
-def save_figure(evaluation: Evaluation, path: str | os.PathLike[str], **options: Any) -> None:
+def save_figure(evaluation: Evaluation, path: str, **options: Any) -> None:
     """`options` are passed to `Kernel.gram`."""
     from matplotlib.figure import Figure
 

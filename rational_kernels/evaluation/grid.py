@@ -3,8 +3,7 @@
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from sklearn.base import clone
 
@@ -20,16 +19,14 @@ MAX_SETTINGS = 1000
 _GRID = Parameter("grid")
 
 
-@dataclass(frozen=True)
-class Grid:
+class Grid(NamedTuple):
     """Every kernel is tried with every C. Of equally good settings the first wins."""
 
     kernels: Sequence[Kernel]
     costs: Sequence[float]
 
 
-@dataclass(frozen=True)
-class _Parameter:
+class _Parameter(NamedTuple):
     path: str  # as `set_params` spells it
     label: str  # as a user types it: with dots, and without the `kernel` of a Normalized
     kind: SpecParameter

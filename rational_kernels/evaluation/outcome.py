@@ -42,8 +42,7 @@ def class_names(model: Any) -> np.ndarray | None:
 
 
 def model_scores(model: Any, x: Inputs) -> np.ndarray:
-    scores: np.ndarray = getattr(model, "decision_function", model.predict)(x)
-    return scores
+    return getattr(model, "decision_function", model.predict)(x)
 
 
 def scores_by_class(scores: np.ndarray) -> np.ndarray:

@@ -1,9 +1,8 @@
 """Training with optional tuning, and the ways to evaluate: on a test set, or by folds."""
 
 import warnings
-from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import clone
@@ -12,17 +11,15 @@ from ..kernels.base import Kernel
 from ..runtime.errors import InputError, Parameter
 from ..storage.spec import format_specs
 from .examples import Examples
-from .held_out import HeldOut
+from .held_out import HeldOut, try_all
 from .leakage import count_fold_leaks, count_leaks
 from .metrics import measure, metrics_for, rejection_curve
 from .outcome import Outcome, class_names, model_scores
 from .splits import Split, make_folds
-from .trials import try_all
 from .tuning import Tuning, tune
 
 
-@dataclass(frozen=True)
-class Evaluation:
+class Evaluation(NamedTuple):
     """The outcome on the `tested` examples, and facts about how it was reached."""
 
     tested: Examples
@@ -85,7 +82,7 @@ def evaluate_on_test(
     _check_labels(training.classes, test)  # before the long work
     leaks = count_leaks(model.kernel, training.x, test.x)
     evaluation = evaluate_trained(train(model, training, tuning), test, positive_label)
-    return replace(evaluation, facts=evaluation.facts | {"n_test_in_train": leaks})
+    return evaluation._replace(facts=evaluation.facts | {"n_test_in_train": leaks})
 
 
 def cross_validate(

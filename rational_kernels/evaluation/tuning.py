@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -14,17 +13,15 @@ from ..runtime.errors import InputError, Parameter
 from ..storage.spec import format_specs
 from .examples import Examples
 from .grid import Grid
-from .held_out import HeldOut
+from .held_out import HeldOut, try_all
 from .metrics import metrics_for
 from .outcome import Outcome
 from .splits import Split, make_folds, most_folds
-from .trials import try_all
 
 INNER_FOLDS = 3
 
 
-@dataclass(frozen=True)
-class Tuning:
+class Tuning(NamedTuple):
     """`metric` defaults to RMSE or accuracy, which is balanced if the class weights are."""
 
     grid: Grid

@@ -1,7 +1,5 @@
 """A trained model as one weighted automaton: the input side of T ∘ W, for a trie W of weights."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Splitting decision values among the positions of the inputs."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

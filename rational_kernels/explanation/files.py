@@ -1,7 +1,5 @@
 """Writing explanations as text, a page, a table or a picture."""
 
-from __future__ import annotations
-
 import itertools
 import os
 import sys
@@ -12,9 +10,8 @@ from rich.console import Console
 
 from wfst import Fst
 
-from ..datasets.output import OUTPUT_FORMATS, open_rows
+from ..datasets.output import OUTPUT_FORMATS, open_rows, opened
 from ..runtime.errors import InputError, InputTypeError, Parameter
-from ..storage.streams import opened
 from .page import Features, page
 from .picture import figure
 from .result import Explanation
@@ -89,17 +86,12 @@ def write_named(
                 *(Parameter("ids"), ", ", Parameter("limit", wording="a slice")),
                 "), or write an .html file",
             )
-        with opened(path, "wb") as stream:
+        with opened(path, binary=True) as stream:
             figure(panels).savefig(stream, format=format, dpi=150)
-    elif format == "html":
-        with opened(path) as stream:
-            stream.writelines(page(named, features))
     else:
         with opened(path) as stream:
-            for name, explanation in named:
-                stream.write(f"{visible(name)}: ")
-                show(explanation, stream)
-                stream.write("\n")
+            texts = (f"{visible(name)}: {rendered(each, stream)}\n" for name, each in named)
+            stream.writelines(page(named, features) if format == "html" else texts)
 
 
 def write_features(features: Features, path: Path | None, format: str) -> None:
@@ -128,12 +120,12 @@ def write_table(
         writer.write(rows)
 
 
-def show(explanation: Explanation, stream: IO[str]) -> None:
-    """In colour if the stream is a terminal."""
+def rendered(explanation: Explanation, stream: IO[str]) -> str:
+    """The text to write to `stream`, in colour if that is a terminal."""
     console = Console(file=stream, soft_wrap=True, force_jupyter=False)
     with console.capture() as captured:  # so that a closed pipe raises as for any other write
         console.print(explanation)
-    stream.write(captured.get())
+    return captured.get()
 
 
 def _rows(name: Any, explanation: Explanation) -> Iterator[tuple[Any, ...]]:

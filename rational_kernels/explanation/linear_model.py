@@ -1,7 +1,5 @@
 """A trained model seen as weights on features, and which of them belong to a class."""
 
-from __future__ import annotations
-
 import itertools
 from typing import Any, NamedTuple
 

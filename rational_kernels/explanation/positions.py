@@ -1,7 +1,5 @@
 """From the arcs that a kernel reads back to the positions of the input as it was given."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Sharing the terms of one T∘T⁻¹ kernel's features among the arcs of an input."""
 
-from __future__ import annotations
-
 import functools
 import weakref
 

@@ -1,7 +1,5 @@
 """The effect of a change to a sequence on a model's score."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

@@ -1,26 +1,24 @@
 """Gram matrices as files: NumPy's .npy, TSV, and LIBSVM's precomputed format."""
 
 import itertools
-import logging
 import math
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 
 import numpy as np
 
 from ..datasets.dataset import Dataset
-from ..datasets.output import RowWriter
+from ..datasets.output import RowWriter, opened
+from ..datasets.records import log
 from ..engine import tiles
 from ..inputs.collection import Inputs
 from ..kernels.base import Kernel
 from ..runtime import progress
 from ..runtime.errors import InputError, Parameter
 from ..runtime.run import Run
-from .streams import opened
 
 _SUFFIXES = {".npy": "npy", ".tsv": "tsv", ".libsvm": "libsvm", ".svm": "libsvm"}
-_log = logging.getLogger("rational_kernels")
 
 
 def gram_format(path: str, format: str | None) -> str:
@@ -44,23 +42,22 @@ def write_gram(
         tiles.write_npy(gram, path, run)
     else:
         _stream(_matrix_rows(gram, run), rows, columns, path, format)
-    _log.info("wrote a %s × %s Gram matrix", f"{len(x):,}", f"{len(y):,}")
+    log.info("wrote a %s × %s Gram matrix", f"{len(x):,}", f"{len(y):,}")
 
 
 def _stream(
-    matrix: Iterable[np.ndarray], rows: Dataset, columns: Dataset, path: str, format: str
+    matrix: Iterator[np.ndarray], rows: Dataset, columns: Dataset, path: str, format: str
 ) -> None:
     """Row after row, as text and pipes need."""
-    matrix = iter(matrix)
     first = list(itertools.islice(matrix, 1))  # so that unusable data prints no header
     matrix = itertools.chain(first, matrix)
-    with opened(None if path == "-" else path, "wb" if format == "npy" else "w") as stream:
+    with opened(path, binary=format == "npy") as stream:
         if format == "npy":
             tiles.write_npy_header(stream, (len(rows), len(columns)))
             stream.writelines(row.astype("<f8", copy=False).tobytes() for row in matrix)
         elif format == "tsv":
             lines = ([name, *row.tolist()] for row, name in zip(matrix, rows.ids, strict=True))
-            RowWriter(stream, ["id", *columns.ids]).write(lines)  # type: ignore[arg-type]
+            RowWriter(stream, ["id", *columns.ids]).write(lines)
         else:
             labelled = zip(matrix, _numeric_labels(rows, columns), strict=True)
             for number, (row, label) in enumerate(labelled, 1):
@@ -98,5 +95,5 @@ def _numeric_labels(rows: Dataset, columns: Dataset) -> list[str]:
         if len(set(filter(math.isfinite, map(float, classes)))) == len(classes):
             return [repr(float(label)).removesuffix(".0") for label in rows.labels]
     numbers = {label: str(number) for number, label in enumerate(classes)}
-    _log.info("labels are written as %s", ", ".join(f"{n} for {c!r}" for c, n in numbers.items()))
+    log.info("labels are written as %s", ", ".join(f"{n} for {c!r}" for c, n in numbers.items()))
     return [numbers[label] for label in rows.labels]

@@ -3,20 +3,11 @@
 import click
 
 from ..bundles import Command, Values, given, output_options, refuse
-from ..data_options import (
-    label_options,
-    lattice_options,
-    layout_options,
-    read_data,
-    refuse_idle_lattice_options,
-)
-from ..model_options import kernel_options, parse_kernel, run_options, settle_kernel
+from ..data_options import read_data, reading_options, refuse_idle_lattice_options
+from ..model_options import kernel_options, run_options
 
 
-@click.command(
-    cls=Command,
-    bundles=[kernel_options, label_options, layout_options, lattice_options, run_options],
-)
+@click.command(cls=Command, bundles=[kernel_options, *reading_options, run_options])
 @click.argument("data", nargs=-1)
 @click.option(
     "--against",
@@ -41,6 +32,7 @@ def gram(
     from ...inputs.collection import Inputs
     from ...runtime.run import Run
     from ...storage.gram_files import gram_format, write_gram
+    from ..catalogue import parse_kernel, settle_kernel
 
     parsed, format = parse_kernel(kernel), gram_format(output, output_format)
     run, columns = Run.of(**given(options["run"])), None

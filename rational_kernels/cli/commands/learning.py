@@ -6,12 +6,11 @@ import click
 
 from .. import console
 from ..bundles import Bundle, Command, Option, OutputFile, Values, given
-from ..data_options import division_options, label_options, lattice_options, layout_options
+from ..data_options import division_options, reading_options
 from ..model_options import kernel_options, run_options, svm_options, tuning_options
 from ..report import json_option, print_facts
 
-_MODEL = kernel_options, svm_options, tuning_options
-_DATA = division_options, label_options, layout_options, lattice_options
+_SHARED = kernel_options, svm_options, tuning_options, division_options, *reading_options
 
 test_options = Bundle(
     "testing",
@@ -24,7 +23,7 @@ test_options = Bundle(
 )
 
 
-@click.command(cls=Command, bundles=[*_MODEL, *_DATA, run_options])
+@click.command(cls=Command, bundles=[*_SHARED, run_options])
 @click.argument("data", nargs=-1)
 @click.option(
     "-o", "--output", type=OutputFile(stdout=False), required=True, help="The model to write."
@@ -40,7 +39,7 @@ def train(data: tuple[str, ...], output: str, probability: bool, **options: Valu
     console.say(f"wrote {output}: {share} rows are support vectors")
 
 
-@click.command(cls=Command, bundles=[test_options, *_MODEL, *_DATA, run_options])
+@click.command(cls=Command, bundles=[test_options, *_SHARED, run_options])
 @click.argument("data", nargs=-1)
 @click.option("--model", "saved", metavar="MODEL", help="Test this saved model on DATA.")
 @json_option

@@ -10,7 +10,7 @@ import wfst
 from .. import console
 from ..bundles import Command, OutputFile, Values, output_options, refuse
 from ..data_options import lattice_options, layout_for, layout_options, stream_for
-from ..model_options import load_model, run_options
+from ..model_options import chosen_label, load_model, run_options
 
 
 @click.command(cls=Command, bundles=[layout_options, lattice_options, run_options])
@@ -87,7 +87,7 @@ def explain(
     """
     from ...explanation import files
     from ...explanation.linear_model import sides_of
-    from ..explaining import chosen_label, explained
+    from ..predictions import explained
 
     path = None if output == "-" else output
     kind = output_format or files.format_of(path)
@@ -131,7 +131,6 @@ def variants(
     """
     from ...explanation.files import write_table
     from ...explanation.variants import VARIANT_COLUMNS, variant_rows
-    from ..explaining import chosen_label
 
     model = load_model(model_file, options["run"])
     before, after = (rk.read_dataset(p, **layout_for(model, [p], options)) for p in (ref, alt))
@@ -160,7 +159,6 @@ def export(
     model is normalised.
     """
     from ...explanation.automaton import how_to_score, to_automaton, with_unknown
-    from ..explaining import chosen_label
 
     model = load_model(model_file, {})
     chosen = chosen_label(model, label)

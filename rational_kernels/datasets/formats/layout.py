@@ -3,10 +3,9 @@
 import re
 import warnings
 from collections import Counter
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from wfst.errors import Message
-
+from ...runtime.errors import Message
 from ..columns import are_classes, are_numbers, is_known_name, is_number, repeat
 from ..records import Options, Origin, flag, listed, log, shown
 from ..source import Source
@@ -17,8 +16,7 @@ _MAX_TITLE_ROWS = 20
 _NOT_A_NAME = re.compile(r"[,!]|\.$|(\S+\s+){4}|.{41}")
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     names: list[str]  # "" for a column without one
     header: list[str] | None
     body: list[Row]  # a sample

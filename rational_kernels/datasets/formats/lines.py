@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from wfst.errors import Message
-
+from ...runtime.errors import Message
 from ..columns import are_classes, find_column
 from ..records import Options, Record, flag, listed, log, shown
 from ..source import Source

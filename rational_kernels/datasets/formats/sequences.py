@@ -7,7 +7,7 @@ from itertools import islice
 
 from ..columns import NAMES, are_ids, are_numbers, folded, repeat
 from ..records import Options, Origin, Record, column_flag, flag, log, peek, shown
-from ..source import MAX_RECORD_CHARACTERS, Source, too_long
+from ..source import MAX_RECORD_CHARACTERS, Line, Source, too_long
 
 _NOT_RESIDUE = re.compile(r"[^A-Za-z*.? \t-]")
 _FIELD = re.compile(r"\[[^\[\]]*\]|[^\s|;]+")
@@ -44,44 +44,34 @@ def read_fastq(source: Source, options: Options) -> Iterator[Record]:
     return _records(_fastq_entries(source), options, source.origin)
 
 
-class _Residues:
-    """The wrapped lines of one sequence."""
-
-    def __init__(self, origin: Origin, start: int) -> None:
-        self.origin, self.start = origin, start
-        self.parts: list[str] = []
-        self.size = 0
-
-    def add(self, line: int, text: str) -> None:
+def _sequence(
+    lines: Iterator[Line], mark: str, origin: Origin, start: int
+) -> tuple[str, Line | None]:
+    """Join wrapped lines up to one that begins with `mark`. Also returns that line, if any."""
+    parts, size = list[str](), 0
+    for number, text in lines:
+        if text.startswith(mark):
+            return "".join(parts), (number, text)
         if stray := _NOT_RESIDUE.search(text):
-            raise self.origin.error(
-                line, f"{stray[0]!r} in {shown(text)} is not a letter of a sequence"
-            )
-        self.parts += text.split()
-        self.size += len(text)
-        if self.size > MAX_RECORD_CHARACTERS:
-            raise too_long(self.origin.name, self.start)
-
-    def entry(self, header: str) -> Entry:
-        return self.start, header, "".join(self.parts)
+            problem = f"{stray[0]!r} in {shown(text)} is not a letter of a sequence"
+            raise origin.error(number, problem)
+        parts += text.split()
+        if (size := size + len(text)) > MAX_RECORD_CHARACTERS:
+            raise too_long(origin.name, start)
+    return "".join(parts), None
 
 
 def _fasta_entries(source: Source) -> Iterator[Entry]:
-    header, residues = "", None
-    for number, line in source.lines:
-        text = line.strip()
-        if text.startswith(">"):
-            if residues:
-                yield residues.entry(header)
-            header, residues = text[1:].strip(), _Residues(source.origin, number)
-        elif text and not text.startswith(";"):
-            if residues is None:
-                problem = f"expected a FASTA header starting with '>' but found {shown(text)}"
-                advice = "for one sequence on each line give ", flag("format", "lines")
-                raise source.origin.error(number, f"{problem}; ", *advice)
-            residues.add(number, text)
-    if residues:
-        yield residues.entry(header)
+    lines = ((n, text) for n, line in source.lines if (text := line.strip()) and text[0] != ";")
+    following = next(lines, None)
+    while following:
+        start, header = following
+        if not header.startswith(">"):
+            problem = f"expected a FASTA header starting with '>' but found {shown(header)}"
+            advice = "for one sequence on each line give ", flag("format", "lines")
+            raise source.origin.error(start, f"{problem}; ", *advice)
+        sequence, following = _sequence(lines, ">", source.origin, start)
+        yield start, header[1:].strip(), sequence
 
 
 def _fastq_entries(source: Source) -> Iterator[Entry]:
@@ -91,23 +81,18 @@ def _fastq_entries(source: Source) -> Iterator[Entry]:
             raise source.origin.error(
                 start, f"expected a FASTQ header starting with '@' but found {shown(header)}"
             )
-        residues = _Residues(source.origin, start)
-        for number, text in lines:
-            if text.startswith("+"):
-                break
-            residues.add(number, text)
-        else:
+        sequence, plus = _sequence(lines, "+", source.origin, start)
+        if plus is None:
             raise source.origin.error(start, "the file ends before this record's '+' line")
-        entry = residues.entry(header[1:].strip())
         # A quality line may start with "@" or "+", so only its length shows where it ends.
         scores = 0
-        while scores < len(entry[2]) and (line := next(lines, None)):
+        while scores < len(sequence) and (line := next(lines, None)):
             scores += len(line[1])
-        if scores != len(entry[2]):
+        if scores != len(sequence):
             raise source.origin.error(
-                start, f"the record has {len(entry[2])} letters but {scores} quality scores"
+                start, f"the record has {len(sequence)} letters but {scores} quality scores"
             )
-        yield entry
+        yield start, header[1:].strip(), sequence
 
 
 def _fields(header: str) -> dict[str, str]:
