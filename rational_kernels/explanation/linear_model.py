@@ -1,6 +1,8 @@
 """A trained model seen as weights on features, and which of them belong to a class."""
 
 import itertools
+import sys
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,8 +45,10 @@ def feature_weights(model: SequenceEstimator) -> list[FeatureTable]:
     predictor = model._predictor
     if isinstance(predictor, FeatureWeights):
         return predictor.tables
-    features = FeatureMap(model.kernel_)
-    return features.weights(predictor.support, slice(None), predictor.coefficients, model._run())
+    features, run = FeatureMap(model.kernel_), model._run()
+    if model.solver_ == "linear":  # whose models can always be explained, whatever the budget
+        run = replace(run, memory=sys.maxsize)
+    return features.weights(predictor.support, slice(None), predictor.coefficients, run)
 
 
 def sides_of(model: SequenceEstimator, label: Any) -> list[Side]:
