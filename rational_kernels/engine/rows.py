@@ -31,8 +31,7 @@ class RowSource:
     def __init__(self, planner: Planner, run: Run) -> None:
         self._gram, self._run, self._size = planner.gram, run, planner.size
         self._call, self._each, self._index_bytes = planner.row_seconds()
-        computing, storing = planner.disk_seconds()
-        self._patience = prices.DISK_PATIENCE * computing + storing
+        self._patience = prices.DISK_PATIENCE * planner.disk_seconds()
         self._file: MatrixFile | None = None
         try:
             free = shutil.disk_usage(tempfile.gettempdir()).free
@@ -56,7 +55,7 @@ class RowSource:
 
     def _batch(self) -> tuple[int, int]:
         """The fewest and the most rows that are worth fetching together."""
-        least = math.ceil(self._call / self._each)
+        least = math.ceil(2 * self._call / self._each)  # so that a call is a third of the price
         return (least, max(least, prices.ROW_BATCH)) if self._file is None else (1, 8)
 
     def _rows(self, rows: np.ndarray) -> np.ndarray:

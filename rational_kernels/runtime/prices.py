@@ -40,8 +40,8 @@ WEIGHT = 5e-9  # making one weight of a model
 # Bytes
 NONZERO_BYTES = 12  # in the feature matrix
 BLOCK_BYTES = 56  # for each non-zero of a walk's block, with its copies and its part in the product
-FEATURE_BYTES = 32  # its nodes in the trie, and their copies while a table is put together
-WALK_BYTES = 25e6  # the system gives large buffers 2 MB at a time, however little is used
+FEATURE_BYTES = 24  # its nodes in the trie, and their copies while a table is put together
+WALK_BYTES = 20e6  # the system gives large buffers 2 MB at a time, however little is used
 
 # Policies
 WEIGHTS_SHARE = 0.6  # of the budget; dense weights are held twice while they are put together

@@ -72,11 +72,11 @@ class Planner:
             return 0, indexed, index
         return walking, each, 0
 
-    def disk_seconds(self) -> tuple[float, float]:
-        """The prices of computing the matrix in tiles and of storing it."""
+    def disk_seconds(self) -> float:
+        """The price of computing the matrix in tiles and storing it."""
         cuts = math.ceil(self.size / self.gram.tile_side(self._quotes, self.run))
         again = (cuts - 1) * self._walking()  # an input is walked for each of its tiles
-        return self._gram_seconds + again, prices.DISK_ENTRY * self.size**2
+        return self._gram_seconds + again + prices.DISK_ENTRY * self.size**2
 
     def _walking(self) -> float:
         return self._gram_walks.gram_seconds(1) if self._gram_terms else 0
@@ -93,7 +93,7 @@ class Planner:
         rows = min(self.size, memory / 10 / self.size)
         # Without a file, most rows are wanted, and are dropped and wanted again a few times.
         by_rows = min(3, self.size / rows) * self.size * (each + 4 * call / rows)
-        seconds = min(sum(self.disk_seconds()), by_rows) + 1.5 * self._smo_seconds()
+        seconds = min(self.disk_seconds(), by_rows) + 1.5 * self._smo_seconds()
         peak = self._smo_peak(8 * rows * self.size + self._buffers(self._gram_terms, whole=True))
         return Plan("cache", reason, seconds, peak)
 
@@ -128,8 +128,10 @@ class Planner:
 
     def _smo_peak(self, solving: float) -> float:
         """The model's weights are made once the solver's matrix is gone, and are held twice."""
-        weights = (16 * self.task.count + prices.FEATURE_BYTES) * self.features.features
-        making = min(weights, self.run.memory) + self._buffers(self._gram_terms)
+        width, memory = self.features.features, self.run.memory
+        merged = 4 if self._gram_walks.room > self.run.room() else 1  # from several chunks' tables
+        making = min(16 * self.task.count * width, memory) + merged * prices.FEATURE_BYTES * width
+        making += self._buffers(self._gram_terms)
         return max(solving, making * self.makes_weights) + self._input_bytes()
 
     def _buffers(self, walks: list[Cost], whole: bool = False, beside: float = math.inf) -> float:
@@ -137,7 +139,8 @@ class Planner:
         symbols = max((e.job(x).x.num_states for e, x, _ in self.gram.terms), default=0)
         share = 1 if whole else min(1, CHUNK_STATES / (symbols + 1))
         block = max(BLOCK_SIZE, whole * self.size**2 / 20)
-        sizes = [share * w.room + prices.BLOCK_BYTES * min(block, w.nonzeros) for w in walks]
+        each = prices.BLOCK_BYTES if whole else prices.NONZERO_BYTES
+        sizes = [share * walk.room + each * min(block, walk.nonzeros) for walk in walks]
         return min(max(sizes) + prices.WALK_BYTES, self.run.room(beside)) if walks else 0
 
     def _input_bytes(self) -> int:
