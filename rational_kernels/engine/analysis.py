@@ -1,7 +1,6 @@
 """What holds of a transducer whatever its inputs, and whether its features can be listed."""
 
 import functools
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -28,8 +27,7 @@ class Window(NamedTuple):
     blanks: np.ndarray  # by arc: it writes one symbol whatever it reads
 
 
-@dataclass(frozen=True)
-class Analysis:
+class Analysis(NamedTuple):
     machine: Fst  # equivalent, trim, and free of ε:ε arcs
     arrays: Arrays  # of `machine`
     # A state is absorbing if all it does is loop without writing. The weight of reading the rest of
@@ -52,9 +50,8 @@ def analyse(transducer: Fst) -> Analysis:
         raise NoFeaturesError.because("T has a cycle that writes without reading")
     absorbing = np.ones(fst.num_states, bool)
     absorbing[fst.sources[(fst.targets != fst.sources) | (fst.olabels != EPSILON_ID)]] = False
-    return Analysis(
-        machine, fst, absorbing, _ambiguous_states(fst) & ~absorbing, _window(fst, absorbing)
-    )
+    ambiguous = _ambiguous_states(fst) & ~absorbing
+    return Analysis(machine, fst, absorbing, ambiguous, _window(fst, absorbing))
 
 
 def _window(fst: Arrays, absorbing: np.ndarray) -> Window | None:
@@ -83,8 +80,7 @@ def _ambiguous_states(fst: Arrays) -> np.ndarray:
         if read in seen or (seen and min(read, *seen) < FIRST_SYMBOL_ID):
             ambiguous[target] = True
         seen.add(read)
-    symbols = fst.table.symbols
     for target, written in entries:
         if written >= FIRST_SYMBOL_ID and (target, SAME_ID) in entries:
-            ambiguous[target] |= isinstance(symbols[written - FIRST_SYMBOL_ID], str | int)
+            ambiguous[target] |= isinstance(fst.table.labels[written], str | int)
     return ambiguous

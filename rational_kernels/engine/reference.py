@@ -19,12 +19,12 @@ def gram(job: Job, run: Run) -> np.ndarray:
             for j in range(i + 1 if triangle else len(tails)):
                 matrix[i, j] = total_weight(compose(head, tails[j]))
             advance(2 * i + 1 if triangle else len(tails))
-    return _finish(job, matrix + np.tril(matrix, -1).T if triangle else matrix)
+    return finish(matrix + np.tril(matrix, -1).T if triangle else matrix, log=job.formula.log)
 
 
 def diagonal(job: Job, run: Run) -> np.ndarray:
-    pairs = zip(*_halves(job), strict=True)
-    return _finish(job, np.array([total_weight(compose(*pair)) for pair in pairs], float))
+    values = [total_weight(compose(*pair)) for pair in zip(*_halves(job), strict=True)]
+    return finish(np.array(values, float), log=job.formula.log)
 
 
 def _halves(job: Job) -> tuple[list[Fst], list[Fst]]:
@@ -33,7 +33,3 @@ def _halves(job: Job) -> tuple[list[Fst], list[Fst]]:
     heads = [compose(x.acceptor(i), transducer).trim() for i in range(len(x))]
     tails, inverse = [y.acceptor(j) for j in range(len(y))], transducer.inverse()
     return heads, [compose(inverse, a).trim() for a in tails] if job.formula.squared else tails
-
-
-def _finish(job: Job, values: np.ndarray) -> np.ndarray:
-    return finish(values, np.zeros(values.shape, np.int64), log=job.formula.log)

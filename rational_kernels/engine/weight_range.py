@@ -10,7 +10,8 @@ from wfst.interface import EPSILON_ID, Arrays, Batch, jit
 
 from .analysis import NoFeaturesError
 
-# A product is lost below 1e-300. With less gain than this after it, its square is lost anyway.
+# A path's weight may round to 0 below 1e-300. Unless it then grows by 1e140, its square, which is
+# what K holds, is out of range anyway.
 _LOSS, _GAIN = math.log(1e300), math.log(1e140)
 
 
@@ -51,9 +52,8 @@ def _swing(transducer: Fst, batch: Batch, steps: int, sign: int) -> float:
     """The logarithm of the most that a stretch of a path gains, or with the sign -1, loses."""
     fst, total = Arrays.of(transducer), 0.0
     graphs = [((fst.offsets, fst.targets, fst.weights, fst.finals), steps + fst.num_states)]
-    for (offsets, targets, *weights), rounds in graphs + (
-        [(batch.graph, 1)] if batch.graph else []
-    ):
+    graphs += [(batch.graph, 1)] if batch.graph else []
+    for (offsets, targets, *weights), rounds in graphs:
         if sign < 0 or max(np.abs(w).max(initial=0) for w in weights) > 1:
             arcs, finals = (sign * np.log(np.where(w == 0, 1, np.abs(w))) for w in weights)
             total += _longest(offsets, targets, arcs, np.maximum(finals, 0), rounds)

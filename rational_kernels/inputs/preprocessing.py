@@ -1,7 +1,5 @@
 """Everything that happens to an input before a transducer reads it."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -122,16 +120,13 @@ def check_comparable(kinds: Iterable[str]) -> None:
 
 def check_reads(read: Sequence[Any], kinds: frozenset[str]) -> None:
     """Refuse a transducer that reads labels of a kind that the inputs cannot hold."""
-    if "named symbols" in kinds and any(isinstance(s, int) for s in read):
-        raise InputError(
-            "the transducer reads numbered symbols but the inputs have named ones; read it with "
-            "its symbol table"
-        )
-    if "numbered symbols" in kinds and any(isinstance(s, str) for s in read):
-        raise InputError(
-            "the transducer reads named symbols but the inputs have numbered ones; read them with "
-            "their symbol table"
-        )
+    for held, other, kind in (("named", "numbered", int), ("numbered", "named", str)):
+        if f"{held} symbols" in kinds and any(isinstance(s, kind) for s in read):
+            remedy = "it with its" if kind is int else "them with their"
+            raise InputError(
+                f"the transducer reads {other} symbols but the inputs have {held} ones; read "
+                f"{remedy} symbol table"
+            )
     if "characters" in kinds and (words := [s for s in read if isinstance(s, str) and len(s) > 1]):
         raise InputError(
             f"the transducer reads the word {min(words)!r} but the text is split into characters; "

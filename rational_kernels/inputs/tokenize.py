@@ -31,11 +31,9 @@ def token_pattern(tokens: str, ascii_only: bool = False) -> re.Pattern[str]:
 
 
 def split(text: str, tokens: str) -> list[str]:
-    return (
-        text.split()
-        if tokens == "whitespace"
-        else token_pattern(tokens, text.isascii()).findall(text)
-    )
+    if tokens == "whitespace":
+        return text.split()
+    return token_pattern(tokens, text.isascii()).findall(text)
 
 
 def character_chains(texts: Sequence[str]) -> Batch:

@@ -1,7 +1,5 @@
 """Numeric inputs as vectors."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -31,8 +29,7 @@ class Vectors:
 def vectors(x: Inputs) -> Vectors:
     if x.vectors is None:
         x.vectors = Vectors(_read(x) if x is x.root else vectors(x.root).rows[x.indices])
-    known: Vectors = x.vectors
-    return known
+    return x.vectors
 
 
 def check_same_size(x: Inputs, y: Inputs) -> None:

@@ -1,7 +1,5 @@
 """Sums, multiples and normalisation: the operations that keep a kernel's features explicit."""
 
-from __future__ import annotations
-
 import copy
 import itertools
 import math
@@ -120,7 +118,7 @@ class Sum(Combination):
     weights: Sequence[float] | None = None
 
     @staticmethod
-    def _of(terms: Sequence[tuple[float, Kernel]]) -> Sum:
+    def _of(terms: Sequence[tuple[float, Kernel]]) -> Kernel:
         """One flat sum, even where the terms are sums."""
         pairs: list[tuple[str, Kernel]] = []
         weights = []

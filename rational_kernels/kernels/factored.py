@@ -46,9 +46,8 @@ class FactoredKernel(SequenceKernel):
         check_choice("rescale", self.rescale, (None, *RESCALINGS))
         check_flag("idf", self.idf)
         learned = getattr(self, "idf_", None)
-        if learned is not None and not (
-            isinstance(learned, FeatureTable) and learned.values.ndim == 1
-        ):
+        is_table = isinstance(learned, FeatureTable) and learned.values.ndim == 1
+        if learned is not None and not is_table:
             raise InputError(f"idf_ must hold one weight for each feature, got {learned!r:.40}")
         super()._validate()
 

@@ -11,12 +11,9 @@ from .factored import CatalogueKernel
 
 def windowed(arcs: list[tuple[Any, ...]], start: Any, end: Any) -> Fst:
     """Skip, follow `arcs` from `start` to `end`, skip. States may have any hashable names."""
-    numbers = {start: 0}
-    for source, target, *_ in arcs:
-        for state in (source, target):
-            if state != end:
-                numbers.setdefault(state, len(numbers))
-    last = numbers[end] = len(numbers)
+    named = (state for arc in arcs for state in arc[:2] if state != end)
+    numbers = {state: number for number, state in enumerate(dict.fromkeys([start, *named, end]))}
+    last = numbers[end]
     inner = [(numbers[source], numbers[target], *rest) for source, target, *rest in arcs]
     skips = [(state, state, ANY, EPSILON, 1.0) for state in (0, last)]
     return Fst.from_arcs([skips[0], *inner, skips[1]], finals=[last])

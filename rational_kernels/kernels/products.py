@@ -1,7 +1,5 @@
 """Products of kernels, on the same input or on the parts of a tuple."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,7 +25,7 @@ class Product(Combination):
     """
 
     @staticmethod
-    def _of(*factors: Kernel) -> Product:
+    def _of(*factors: Kernel) -> Kernel:
         """One flat product, even where the factors are products."""
         pairs: list[tuple[str, Kernel]] = []
         for kernel in factors:

@@ -17,11 +17,8 @@ def refusal(name: str, demand: str, value: Any) -> InputError:
 
 
 def check_int(name: str, value: Any, least: int, most: int = MAX_LENGTH) -> int:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Integral)
-        or not least <= int(value) <= most
-    ):
+    is_whole = isinstance(value, Integral) and not isinstance(value, bool)
+    if not (is_whole and least <= int(value) <= most):
         raise refusal(name, f"be a whole number from {least} to {most}", value)
     return int(value)
 
@@ -51,10 +48,8 @@ def check_lengths(name: str, value: Any) -> tuple[int, int]:
     return shortest, longest
 
 
-def check_choice(name: str, value: Any, choices: Collection[Any]) -> None:
-    if not any(
-        value is choice or (isinstance(value, str) and value == choice) for choice in choices
-    ):
+def check_choice(name: str, value: Any, choices: Collection[str | None]) -> None:
+    if not (isinstance(value, str | None) and value in choices):
         raise refusal(name, f"be one of {', '.join(map(repr, choices))}", value)
 
 

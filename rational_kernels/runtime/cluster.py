@@ -4,8 +4,6 @@ Data travels inside tasks and is never scattered. The scheduler thus keeps a cop
 was sent, and can redo whatever a dead worker held.
 """
 
-from __future__ import annotations
-
 import functools
 import io
 import logging

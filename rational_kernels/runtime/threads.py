@@ -9,12 +9,9 @@ from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
-
-class _Worker(threading.local):
-    stop: threading.Event | None = None
-
-
-_worker = _Worker()
+_worker = threading.local()  # in a pool's thread, `stop` is the pool's event
+_controller = functools.cache(ThreadpoolController)
+_blas_lock, _blas_limits = threading.Lock(), list[Any]()
 
 
 @contextmanager
@@ -31,38 +28,21 @@ def thread_pool(threads: int) -> Iterator[ThreadPoolExecutor]:
 
 def checkpoint() -> None:
     """Long tasks call this often: Ctrl-C reaches only the main thread, which must stop the rest."""
-    if _worker.stop is not None and _worker.stop.is_set():
+    if hasattr(_worker, "stop") and _worker.stop.is_set():
         raise CancelledError
 
 
-class _SerialBlas:
+@contextmanager
+def serial_blas() -> Iterator[None]:
     """Our threads each call BLAS, which must not start threads of its own.
 
-    The limit is global to the process, so the last of several callers restores it.
+    The limit is global to the process. Whoever leaves undoes the latest limit, so the last of
+    several callers undoes the first, which restores the user's setting.
     """
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._users = 0
-        self._limiter: Any = None
-
-    @functools.cached_property
-    def _controller(self) -> ThreadpoolController:
-        return ThreadpoolController()
-
-    @contextmanager
-    def __call__(self) -> Iterator[None]:
-        with self._lock:
-            if self._users == 0:
-                self._limiter = self._controller.limit(limits=1, user_api="blas")
-            self._users += 1
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._users -= 1
-                if self._users == 0:
-                    self._limiter.restore_original_limits()
-
-
-serial_blas = _SerialBlas()
+    with _blas_lock:
+        _blas_limits.append(_controller().limit(limits=1, user_api="blas"))
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            _blas_limits.pop().restore_original_limits()

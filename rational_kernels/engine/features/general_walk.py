@@ -1,5 +1,7 @@
 """The general walk: any T with finitely many outputs, on strings and lattices."""
 
+import functools
+
 import numpy as np
 
 from wfst import Fst, compose, remove_epsilon
@@ -24,16 +26,17 @@ class GeneralWalk(TrieWalk):
             order = np.arange(len(batch))
             order[list(replaced)] = len(batch) + np.arange(len(replaced))
             batch = Batch.concatenate([batch, *replaced.values()]).take(order)
-        self.layout, outputs = make_layout(analysis, batch)
+        layout, outputs = make_layout(analysis, batch)
         sizes = np.diff(batch.input_bounds)
         owners = np.repeat(np.arange(len(batch), dtype=np.uint32), sizes)
-        self.inputs, self.graph = loop.InputArcs(batch.labels.view(np.uint32), owners), batch.graph
+        inputs = loop.InputArcs(batch.labels.view(np.uint32), owners)
+        self.loop = functools.partial(loop.advance, layout, inputs, batch.graph)
 
         pieces = len(batch.scales) if analysis.machine.num_states else 0
         paths = np.empty(4 * len(batch.labels) + pieces + 1024, loop.PATH)
         if pieces:
             seeds, copying = paths[:pieces], np.isin(batch.owners, list(replaced))
-            seeds["state"] = np.where(copying, len(self.layout.finals) - 1, analysis.arrays.start)
+            seeds["state"] = np.where(copying, len(layout.finals) - 1, analysis.arrays.start)
             seeds["at"], seeds["weight"] = batch.bounds[:-1], batch.scales
         arcs = sizes if batch.graph is None else np.diff(batch.graph.offsets[batch.input_bounds])
         notes = 1024 + 4 * int(arcs.max(initial=0))
@@ -46,17 +49,12 @@ class GeneralWalk(TrieWalk):
             np.empty(notes, loop.WAITING),
             np.zeros(batch.num_states, np.uint32),
             np.zeros(batch.num_states // 64 + 1, np.int64),
-            np.zeros(len(self.layout.finals), np.int64),
+            np.zeros(len(layout.finals), np.int64),
             np.zeros(labels, np.int64),
             np.empty(labels + 1, np.int64),
         )
         scratch.pending[0] = (0, pieces, pieces, 0, 0, 1.0)
         super().__init__(scratch, outputs, batch, block_size)
-
-    def advance(self) -> int:
-        given = self.layout, self.inputs, self.graph, self.scratch, self.block, self.cursors
-        status: int = loop.advance(*given)
-        return status
 
 
 def outputs_of_cyclic_inputs(transducer: Fst, batch: Batch) -> dict[int, Batch]:

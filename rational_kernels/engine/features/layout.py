@@ -167,10 +167,8 @@ class Moves(NamedTuple):
         if unprompted.any():
             shadows = self.select(~unprompted)
             moves, copies = self.plus(shadows._replace(sources=shadows.sources + count)), 2
-        skips = _uniform(
-            np.arange(copies * count), INPUT_EPSILON, EPSILON_ID, np.tile(after, copies)
-        )
-        return moves.plus(skips), copies
+        states, targets = np.arange(copies * count), np.tile(after, copies)
+        return moves.plus(_uniform(states, INPUT_EPSILON, EPSILON_ID, targets)), copies
 
     def with_copying_state(self, state: int, width: int) -> Moves:
         only = np.array([state])
@@ -209,10 +207,9 @@ def _backward(label_weights: np.ndarray, batch: Batch) -> np.ndarray:
     if not label_weights.any():
         return (batch.labels == END_ID) * 1.0 if batch.graph is None else batch.graph.finals
     spelt = batch.with_graph()
-    graph = spelt.graph
-    assert graph is not None
-    remaining = graph.finals.copy()
-    _add_continuations(graph, spelt.labels, label_weights, remaining)
+    assert spelt.graph is not None
+    remaining = spelt.graph.finals.copy()
+    _add_continuations(spelt.graph, spelt.labels, label_weights, remaining)
     return remaining
 
 

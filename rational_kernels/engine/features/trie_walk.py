@@ -6,10 +6,8 @@ feature's column and deals the others to its children. Nothing is hashed, output
 length, and a walk can stop between any two nodes.
 """
 
-from __future__ import annotations
-
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,15 +19,11 @@ from .space import FeatureSpace
 
 # A node's paths are at begin:end, and all below `top` are still in use. `share` is the part of the
 # whole walk that lies beneath it, as far as can be told.
-NODE_FIELDS = [
-    *((name, "i8") for name in ("begin", "end", "top", "depth", "label")),
-    ("share", "f8"),
-]
+_NODE_INTEGERS = ("begin", "end", "top", "depth", "label")
+NODE_FIELDS = [*((name, "i8") for name in _NODE_INTEGERS), ("share", "f8")]
 _COUNTERS = ("pending", "recorded_depth", "nodes", "columns", "entries", "steps", "visits")
-_CURSOR = np.dtype(
-    [*((name, "i8") for name in (*_COUNTERS, "highest", "block_size", "pause")), ("done", "f8")],
-    align=True,
-)
+_CURSOR_INTEGERS = (*_COUNTERS, "highest", "block_size", "pause")
+_CURSOR = np.dtype([*((name, "i8") for name in _CURSOR_INTEGERS), ("done", "f8")], align=True)
 _STEPS_PER_CALL = 10_000_000
 _STEPS_PER_VISIT = 16  # what a visit counts for towards the next pause
 
@@ -80,6 +74,9 @@ class _Block(NamedTuple):
 class TrieWalk:
     """Drives a compiled loop, and grows its buffers when it asks.
 
+    `loop(scratch, block, cursors)` visits nodes until it has a status to report. A node that lacks
+    room stays on the stack.
+
     `scratch` is a named tuple with the stacks `paths` and `pending` (the root is on it), `spares`
     as long as the one, `notes` as long as the other, and `counters` that are zero between nodes.
     """
@@ -90,6 +87,7 @@ class TrieWalk:
     paths_per_step = 1
     bytes_per_path: int
     bytes_per_symbol: int
+    loop: Callable[..., int]
 
     def __init__(self, scratch: Any, outputs: SymbolTable, batch: Batch, block_size: int) -> None:
         self.scratch, self.outputs, self.block_size = scratch, outputs, block_size
@@ -109,10 +107,6 @@ class TrieWalk:
         )
         self.block.offsets[0] = 0
 
-    def advance(self) -> int:
-        """Visit nodes until there is a status to report. A node that lacks room must wait."""
-        raise NotImplementedError
-
     def blocks(self, every: float = math.inf) -> Iterator[Columns]:
         """A block when one is full, and also, however empty, after `every` so many steps."""
         cursor, status = self.cursors[0], PAUSED
@@ -120,7 +114,7 @@ class TrieWalk:
         while status != FINISHED:
             checkpoint()
             cursor["pause"] = cursor["steps"] + _STEPS_PER_VISIT * cursor["visits"] + stride
-            status = self.advance()
+            status = self.loop(self.scratch, self.block, self.cursors)
             if status in (NEEDS_PATHS, NEEDS_NOTES):
                 self._grow(status)
             elif status != PAUSED or every < math.inf:
@@ -145,24 +139,23 @@ class TrieWalk:
             getattr(scratch, name).fill(0)
         if status == NEEDS_PATHS:
             live = scratch.pending["top"][self.cursors["pending"][0] - 1]
-            size = 2 * len(scratch.paths)
-            spares = {name: _extended(getattr(scratch, name)[:0], size) for name in self.spares}
-            self.scratch = scratch._replace(paths=_extended(scratch.paths[:live], size), **spares)
+            kept = {name: getattr(scratch, name)[:0] for name in self.spares}
+            kept["paths"] = scratch.paths[:live]
+            sizes = dict.fromkeys(kept, 2 * len(scratch.paths))
+            self.scratch = _extended(scratch._replace(**kept), sizes)
             return
         depth = 2 * len(scratch.pending)
-        self.scratch = scratch._replace(
-            **{name: _extended(getattr(scratch, name), depth) for name in self.notes}
-        )
-        sizes = dict.fromkeys(_Block._fields[:3], self.block_size + depth) | {"prefix": depth}
-        self.block = self.block._replace(
-            **{name: _extended(getattr(self.block, name), size) for name, size in sizes.items()}
-        )
+        self.scratch = _extended(scratch, dict.fromkeys(self.notes, depth))
+        sizes = dict.fromkeys(_Block._fields[:3], self.block_size + depth)
+        self.block = _extended(self.block, sizes | {"prefix": depth})
 
 
-def _extended(array: np.ndarray, size: int) -> np.ndarray:
-    larger = np.empty(size, array.dtype)
-    larger[: len(array)] = array
-    return larger
+def _extended(arrays: Any, sizes: dict[str, int]) -> Any:
+    """A named tuple with some of its arrays lengthened."""
+    larger = {name: np.empty(size, getattr(arrays, name).dtype) for name, size in sizes.items()}
+    for name, array in larger.items():
+        array[: len(getattr(arrays, name))] = getattr(arrays, name)
+    return arrays._replace(**larger)
 
 
 @inline

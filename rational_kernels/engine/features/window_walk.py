@@ -4,8 +4,7 @@ In a window transducer the output so far fixes T's state and the weight, and its
 much has been read. So a path is only the place where its window starts.
 """
 
-from __future__ import annotations
-
+import functools
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -58,12 +57,10 @@ class WindowWalk(TrieWalk):
     paths_per_step, bytes_per_path, bytes_per_symbol = 3, 8, 6
 
     @staticmethod
-    def of(analysis: Analysis, batch: Batch, block_size: int) -> WindowWalk | None:
+    def of(analysis: Analysis, batch: Batch, block_size: int) -> TrieWalk | None:
         """None unless the inputs are strings and T is a window transducer."""
-        if batch.graph is not None or len(set(batch.scales.tolist())) != 1:
-            return None
         fst, window = analysis.arrays, analysis.window
-        if window is None:
+        if window is None or batch.graph is not None or len(set(batch.scales.tolist())) != 1:
             return None
         if np.any(id_map(fst.table.symbols, batch.table)[fst.olabels[window.blanks]] >= 0):
             return None  # an input holds the symbol that blanks are written as
@@ -80,20 +77,11 @@ class WindowWalk(TrieWalk):
         pending = np.empty(1024, _NODE)
         pending[0] = (0, count, count, 0, 0, 1.0, fst.start, batch.scales[0], 0.0)
         labels = len(layout.classes) + len(layout.blanks)
-        lists = (
-            np.empty(count, np.uint32),
-            np.zeros(labels, np.int64),
-            np.empty(labels + 1, np.int64),
-        )
-        walk = WindowWalk(_Scratch(paths, pending, *lists), vocabulary.outputs, batch, block_size)
-        walk.layout = layout
+        slots, children = np.zeros(labels, np.int64), np.empty(labels + 1, np.int64)
+        scratch = _Scratch(paths, pending, np.empty(count, np.uint32), slots, children)
+        walk = WindowWalk(scratch, vocabulary.outputs, batch, block_size)
+        walk.loop = functools.partial(_advance, layout)
         return walk
-
-    layout: _Layout
-
-    def advance(self) -> int:
-        status: int = _advance(self.layout, self.scratch, self.block, self.cursors)
-        return status
 
 
 def _make_layout(
@@ -123,15 +111,10 @@ def _make_layout(
     while not reached[last.sources].any() and shortest < fst.num_states:
         reached[onward.targets[reached[onward.sources]]] = True
         shortest += 1
-    return _Layout(
-        batch.labels.view(np.uint32),
-        vocabulary.classes,
-        vocabulary.copies,
-        steps,
-        blank_ids.astype(np.int64),
-        np.isin(np.arange(fst.num_states), copying.sources),
-        shortest,
-    )
+    labels, blank_ids = batch.labels.view(np.uint32), blank_ids.astype(np.int64)
+    can_copy = np.isin(np.arange(fst.num_states), copying.sources)
+    classes, copied = vocabulary.classes, vocabulary.copies
+    return _Layout(labels, classes, copied, steps, blank_ids, can_copy, shortest)
 
 
 @jit(_nrt=False)

@@ -38,8 +38,7 @@ class Plain:
     def weight(self, vector: Any) -> Number:
         return (vector,)
 
-    def value(self, vector: Any) -> Number:
-        return (vector,)
+    value = weight
 
     def total(self, products: Sequence[Product]) -> Number:
         total = None

@@ -15,19 +15,10 @@ import numpy as np
 from llvmlite import ir
 
 from .arithmetic import FLOATS, INTEGERS, LANES, Number, Plain, Product, Wide, floats
-from .recurrence import (
-    BY_X,
-    BY_Y,
-    IF_EQUAL,
-    NO_TABLE,
-    READS_BOTH,
-    READS_NOTHING,
-    READS_X,
-    READS_Y,
-    Recurrence,
-)
+from .recurrence import BY_X, BY_Y, IF_EQUAL, NO_TABLE, READS_BOTH, READS_X, READS_Y, Recurrence
 
 ID, CLASS = range(2)  # the two vectors that describe a place in the lanes' strings
+_Cell = dict[int, Number]  # the value of each state
 _INT, _FLOAT = ir.IntType(64), ir.DoubleType()
 # (columns, 1 on the first row or else 0, classes), and then the addresses of
 #   row      float64[columns, width, LANES]   the row above, which is overwritten with this one
@@ -131,7 +122,7 @@ class _RowWriter:
             for slot, state in enumerate(shape.stored)
         }
         weights = self._weights(column, x_ids, x_classes, row_parts)
-        here = self._cell(seed, weights, {READS_BOTH: corner, READS_X: above, READS_Y: left})
+        here = self._cell(seed, weights, above, left, corner)
         for slot, state in enumerate(shape.stored):
             for part, vector in enumerate(here[state]):
                 b.store(vector, self._pointer(cell, slot * parts + part, FLOATS), align=8)
@@ -150,18 +141,14 @@ class _RowWriter:
         b.ret_void()
         return self.function.module
 
-    def _cell(
-        self, seed: Number, weights: list[Number | None], neighbours: dict[int, dict[int, Number]]
-    ) -> dict[int, Number]:
-        here: dict[int, Number] = {}
-        neighbours = neighbours | {READS_NOTHING: here}
-        incoming: list[dict[int, list[tuple[int, int]]]] = [
-            {} for _ in range(self.shape.num_states)
-        ]
+    def _cell(self, seed: Number, weights: list[Number | None], *earlier: _Cell) -> _Cell:
+        """`earlier` are the cells above, to the left and in the corner between those."""
+        here: _Cell = {}
+        neighbours = here, *earlier  # indexed by what a term reads
+        incoming: list[dict[int, list[Any]]] = [{} for _ in range(self.shape.num_states)]
         # What comes from the left is added last, since each column waits for it.
-        for source, target, reads, factor in sorted(
-            self.shape.terms, key=lambda t: t[2] == READS_Y
-        ):
+        ordered = sorted(self.shape.terms, key=lambda term: term[2] == READS_Y)
+        for source, target, reads, factor in ordered:
             incoming[target].setdefault(factor, []).append((reads, source))
         for state, by_factor in enumerate(incoming):
             products: list[Product] = [(None, [seed])] if state == self.shape.start else []
@@ -177,9 +164,8 @@ class _RowWriter:
         place = b.add(self.y, b.mul(column, _INT(8 * LANES * 2)))
         equal = b.icmp_signed("==", x_ids, self._load(place, ID, INTEGERS))
         y_classes = self._classes(place)
-        pairs = [
-            b.add(b.mul(a, self.classes), c) for a, c in zip(x_classes, y_classes, strict=True)
-        ]
+        x_rows = [b.mul(x_class, self.classes) for x_class in x_classes]
+        pairs = list(map(b.add, x_rows, y_classes))
         weights: list[Number | None] = []
         for factor, form in enumerate(self.shape.forms):
             summands = [row_parts[factor, BY_X]] if form.vectors[BY_X] else []
@@ -188,9 +174,8 @@ class _RowWriter:
             if form.vectors[IF_EQUAL]:
                 summands.append(b.select(equal, row_parts[factor, IF_EQUAL], floats(0)))
             if form.table != NO_TABLE:
-                summands.append(
-                    self._gather(self.tables, b.mul(_INT(form.table), self.classes), pairs)
-                )
+                first_row = b.mul(_INT(form.table), self.classes)
+                summands.append(self._gather(self.tables, first_row, pairs))
             weight = functools.reduce(b.fadd, summands) if summands else floats(0)
             weights.append(None if form.is_one else self.numbers.weight(weight))
         return weights

@@ -15,7 +15,7 @@ from wfst.interface import EPSILON_ID, Arrays, Batch
 from ...runtime import prices
 from .arithmetic import LANES
 from .codegen import Shape
-from .recurrence import READS_BOTH, READS_NOTHING, READS_X, READS_Y, Recurrence
+from .recurrence import Recurrence
 
 MAX_TERMS, MAX_WIDE_TERMS = 800, 150  # Ctrl-C cannot stop LLVM
 
@@ -62,36 +62,27 @@ def least_seconds(states: int, size: Size) -> float:
     """A low estimate that needs no recurrence, only the number of states of the transducer."""
     best = size.cells * (prices.INTERPRETED_STATE * states + prices.INTERPRETED_TERM)
     if size.chains:
-        best = min(
-            best, prices.COMPILE + size.cells * (prices.LANE_CELL + prices.LANE_KEPT * states)
-        )
+        per_cell = prices.LANE_CELL + prices.LANE_KEPT * states
+        best = min(best, prices.COMPILE + size.cells * per_cell)
     return prices.PAIRWISE_SET_UP + prices.PAIR * size.pairs + best
 
 
 def interpreted(recurrence: Recurrence, size: Size) -> float:
-    counts = np.bincount(recurrence.terms.reads, minlength=4)
-    moves = [size.cells, size.x_moves, size.y_moves, size.joint_moves]
-    terms = float(counts[[READS_NOTHING, READS_X, READS_Y, READS_BOTH]] @ np.array(moves))
-    return (
-        prices.INTERPRETED_STATE * recurrence.num_states * size.cells
-        + prices.INTERPRETED_TERM * terms
-    )
+    moves = [size.cells, size.x_moves, size.y_moves, size.joint_moves]  # by what a term reads
+    terms = float(np.bincount(recurrence.terms.reads, minlength=4) @ moves)
+    states = recurrence.num_states * size.cells
+    return prices.INTERPRETED_STATE * states + prices.INTERPRETED_TERM * terms
 
 
 def generated(recurrence: Recurrence, size: Size) -> float:
     terms = len(recurrence.terms.reads)
     if not size.chains or terms > MAX_TERMS:
         return math.inf
-    kept = len(Shape.of(recurrence).stored)
-    per_cell = (
-        prices.LANE_CELL
-        + prices.LANE_TERM * terms
-        + prices.LANE_TABLE * len(recurrence.factors.tables)
-    )
+    kept, tables = len(Shape.of(recurrence).stored), len(recurrence.factors.tables)
+    per_cell = prices.LANE_CELL + prices.LANE_TERM * terms + prices.LANE_TABLE * tables
     per_cell += prices.LANE_KEPT * kept + prices.LANE_SPILLED * max(0, kept - prices.REGISTERS)
-    running = (per_cell * size.cells + prices.LANE_ROW * size.rows) * max(
-        1, LANES / max(size.pairs, 1)
-    )
+    waste = max(1, LANES / max(size.pairs, 1))  # where there are too few pairs to fill the lanes
+    running = (per_cell * size.cells + prices.LANE_ROW * size.rows) * waste
     return prices.COMPILE + prices.COMPILE_TERM * terms + running
 
 

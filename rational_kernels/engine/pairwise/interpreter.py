@@ -14,18 +14,7 @@ from wfst.interface import EPSILON_ID, Batch, jit, offsets_of
 
 from ...runtime.run import Run
 from ...runtime.threads import checkpoint
-from .recurrence import (
-    BY_X,
-    BY_Y,
-    IF_EQUAL,
-    NO_TABLE,
-    READS_BOTH,
-    READS_NOTHING,
-    READS_X,
-    READS_Y,
-    Recurrence,
-)
-from .sides import label_sides
+from .recurrence import READS_BOTH, READS_NOTHING, READS_X, READS_Y, Recurrence, weight_of
 
 OF_EPSILON = 4  # one more bit of a term's kind: what it reads is an ε arc of the input
 X_EPSILON, Y_EPSILON = READS_X | OF_EPSILON, READS_Y | OF_EPSILON
@@ -62,9 +51,7 @@ class Interpreter:
         x, y = (x.with_graph(),) * 2 if y is x else (x.with_graph(), y.with_graph())
         assert x.graph is not None
         table = _lay_out(recurrence, EPSILON_ID in x.labels or EPSILON_ID in y.labels)
-        self._job = _Job(
-            table, recurrence.factors, label_sides(recurrence, x, y), (x.graph, y.graph)
-        )
+        self._job = _Job(table, recurrence.factors, recurrence.sides(x, y), (x.graph, y.graph))
         self._widths, self._run = np.diff(y.bounds), run
         # A state's row is needed only from its earliest predecessor on, so rows form a ring.
         sources = np.repeat(np.arange(x.num_states), np.diff(x.graph.offsets))
@@ -143,16 +130,6 @@ def _add(total: Any, mantissa: float, exponent: int) -> None:
     total.mantissa += mantissa
 
 
-@jit(_nrt=False, forceinline=True)
-def _weight(factors: Any, factor: int, a: int, b: int, equal: bool) -> float:
-    if factor == _ONE:
-        return 1.0
-    weight = factors.vectors[factor, BY_X, a] + factors.vectors[factor, BY_Y, b]
-    if factors.table_of[factor] != NO_TABLE:
-        weight += factors.tables[factors.table_of[factor], a, b]
-    return weight + (factors.vectors[factor, IF_EQUAL, a] if equal else 0.0)
-
-
 @jit(_nrt=False)
 def _advance(
     job: _Job, pairs: Any, rows: np.ndarray, results: np.ndarray, cursor: np.ndarray, budget: int
@@ -205,7 +182,8 @@ def _advance(
                             equal = moves_x and x.ids[u] == y.ids[v]
                         steps += high - low
                         for term in range(low, high):
-                            weight = _weight(factors, table.factors[term], a, b, equal)
+                            f = table.factors[term]
+                            weight = 1.0 if f == _ONE else weight_of(factors, f, a, b, equal)
                             if weight != 0 and y_m != 0:
                                 m, e = _times(y_m, y_e, weight)
                                 _add(rows[next_slot, column, table.targets[term]], m, e)

@@ -15,7 +15,6 @@ from ...runtime.threads import checkpoint
 from .arithmetic import EXPONENT_BIAS, LANES
 from .codegen import CLASS, ID, ROW_SIGNATURE, RowLoop, Shape, compile_row
 from .recurrence import Recurrence
-from .sides import label_sides
 from .underflow import least_safe_value, underflows
 
 _TERMS_PER_CALL = 20_000_000
@@ -34,7 +33,7 @@ class Lanes:
     def __init__(self, recurrence: Recurrence, x: Batch, y: Batch, run: Run) -> None:
         self._recurrence, self._run = recurrence, run
         self._shape = Shape.of(recurrence)
-        self._x, self._y = label_sides(recurrence, x, y)
+        self._x, self._y = recurrence.sides(x, y)
 
     def plain(
         self, left: np.ndarray, right: np.ndarray, advance: Callable[[float], None]
@@ -66,12 +65,10 @@ class Lanes:
         job = (loop.address, self._recurrence.factors, (self._x, self._y), (left, right))
         resume = functools.partial(_advance, *job, _Buffers(row, places, results, cursor))
         resume(0)  # compiling may itself raise the underflow flag
-        underflowed = False
+        underflowed, cells = False, _TERMS_PER_CALL // (len(self._shape.terms) + 4)
         while cursor[0] < len(left):
             checkpoint()
-            underflowed |= underflows(
-                lambda: resume(_TERMS_PER_CALL // (len(self._shape.terms) + 4))
-            )
+            underflowed |= underflows(lambda: resume(cells))
             advance(float(cursor[2]))
         return results, underflowed
 
@@ -113,9 +110,8 @@ def _advance(
         if at == 0:
             for column in range(columns):
                 for lane in range(LANES):
-                    _set_place(
-                        places, column + 1, lane, y, right[first + min(lane, count - 1)], column
-                    )
+                    piece = right[first + min(lane, count - 1)]
+                    _set_place(places, column + 1, lane, y, piece, column)
                 for slot in range(row.shape[1]):
                     for lane in range(LANES):
                         row[column, slot, lane] = 0.0
@@ -123,19 +119,10 @@ def _advance(
             for lane in range(LANES):
                 _set_place(places, 0, lane, x, left[first + min(lane, count - 1)], at)
             x_place = np.int64(places.ctypes.data)
-            _call_row(  # type: ignore[call-arg]
-                address,
-                (
-                    columns,
-                    np.int64(at == 0),
-                    factors.vectors.shape[2],
-                    np.int64(row.ctypes.data),
-                    x_place,
-                    x_place + places.strides[0],
-                    np.int64(factors.vectors.ctypes.data),
-                    np.int64(factors.tables.ctypes.data),
-                ),
-            )
+            sizes = columns, np.int64(at == 0), factors.vectors.shape[2]
+            cells = np.int64(row.ctypes.data), x_place, x_place + places.strides[0]
+            weights = np.int64(factors.vectors.ctypes.data), np.int64(factors.tables.ctypes.data)
+            _call_row(address, sizes + cells + weights)  # type: ignore[call-arg]
             at += 1
             budget -= columns + 8
             for lane in range(count):

@@ -95,9 +95,7 @@ class _Loop:
         interpreted = costs.interpreted(recurrence, self.size)
         self._per_cell = min(generated, interpreted) / self.size.cells
         self._lanes = Lanes(recurrence, x, self._y, run) if generated < interpreted else None
-        self._whole = all(
-            len(batch.scales) == len(batch) and np.all(batch.scales == 1) for batch in (x, self._y)
-        )
+        self._whole = all(np.array_equal(z.scales, np.ones(len(z))) for z in job.batches)
 
     def seconds(self, pairs: np.ndarray | int, cells: np.ndarray) -> np.ndarray:
         return prices.PAIR * pairs + self._per_cell * cells
@@ -145,7 +143,7 @@ class _Loop:
         return values, exponents
 
 
-def finish(mantissas: np.ndarray, exponents: np.ndarray, *, log: bool) -> np.ndarray:
+def finish(mantissas: np.ndarray, exponents: np.ndarray | int = 0, *, log: bool) -> np.ndarray:
     """mantissas × 2^exponents as float64, or their logarithms. Raises if one is not finite."""
     if log and np.any(mantissas <= 0):
         raise InputError(
@@ -161,8 +159,8 @@ def finish(mantissas: np.ndarray, exponents: np.ndarray, *, log: bool) -> np.nda
     return values
 
 
-def _scaled(mantissas: np.ndarray, exponents: np.ndarray) -> np.ndarray:
-    if not exponents.any():
+def _scaled(mantissas: np.ndarray, exponents: np.ndarray | int) -> np.ndarray:
+    if not np.any(exponents):
         return mantissas
     with np.errstate(over="ignore", under="ignore"):
-        return np.ldexp(mantissas, exponents.clip(-4000, 4000).astype(np.int32))
+        return np.ldexp(mantissas, np.clip(exponents, -4000, 4000).astype(np.int32))

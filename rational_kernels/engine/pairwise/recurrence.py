@@ -1,7 +1,5 @@
 """A transducer U as a recurrence: parallel arcs become one term, whose weight is looked up."""
 
-from __future__ import annotations
-
 import functools
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -17,6 +15,7 @@ from wfst.interface import (
     Batch,
     SymbolTable,
     id_map,
+    jit,
     keep_arcs,
     topological_order,
 )
@@ -48,6 +47,14 @@ class Factors(NamedTuple):
     tables: np.ndarray  # float64[table, class, class]
 
 
+@jit(_nrt=False, forceinline=True)
+def weight_of(factors: Factors, factor: int, a: int, b: int, equal: bool) -> float:
+    weight = factors.vectors[factor, BY_X, a] + factors.vectors[factor, BY_Y, b]
+    if factors.table_of[factor] != NO_TABLE:
+        weight += factors.tables[factors.table_of[factor], a, b]
+    return weight + (factors.vectors[factor, IF_EQUAL, a] if equal else 0.0)
+
+
 class Terms(NamedTuple):
     """Each adds factor × the value of its source to its target. All are int64."""
 
@@ -55,6 +62,14 @@ class Terms(NamedTuple):
     targets: np.ndarray  # above the source if nothing is read
     reads: np.ndarray
     factors: np.ndarray
+
+
+class Side(NamedTuple):
+    """One of a job's two batches, labelled for a recurrence."""
+
+    ids: np.ndarray  # int32[arcs]; two arcs, one from each side, agree if their symbols do
+    classes: np.ndarray  # int32[arcs]
+    bounds: np.ndarray  # int64[pieces + 1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,9 +81,17 @@ class Recurrence:
     factors: Factors
     named: SymbolTable  # its symbols have the classes 1, 2, ...
 
-    def classes(self, table: SymbolTable) -> np.ndarray:
-        """The class of each id of `table`."""
-        return np.maximum(id_map(table.symbols, self.named) - (FIRST_SYMBOL_ID - 1), 0)
+    def sides(self, x: Batch, y: Batch) -> tuple[Side, Side]:
+        first = Side(x.labels, _classes(x.table, self.named)[x.labels], x.bounds)
+        if y is x:
+            return first, first
+        ids = y.labels if y.table is x.table else id_map(y.table.symbols, x.table)[y.labels]
+        return first, Side(ids, _classes(y.table, self.named)[y.labels], y.bounds)
+
+
+def _classes(table: SymbolTable, named: SymbolTable) -> np.ndarray:
+    """The class of each id of `table`."""
+    return np.maximum(id_map(table.symbols, named) - (FIRST_SYMBOL_ID - 1), 0)
 
 
 def recurrence_for(machine: Fst, batches: list[Batch], *, squared: bool) -> Recurrence:
@@ -128,7 +151,7 @@ def _with_one_final(machine: Fst) -> Fst:
 
 def _group_arcs(fst: Arrays, rank: np.ndarray, named: SymbolTable) -> tuple[Terms, Factors]:
     reads = READS_X * (fst.ilabels != EPSILON_ID) + READS_Y * (fst.olabels != EPSILON_ID)
-    classes = np.maximum(id_map(fst.table.symbols, named) - (FIRST_SYMBOL_ID - 1), 0)
+    classes = _classes(fst.table, named)
     classes[SAME_ID] = -1
     ends = rank[fst.targets], rank[fst.sources]
     keys = np.stack([*ends, reads, classes[fst.ilabels], classes[fst.olabels]], axis=1)
@@ -138,17 +161,15 @@ def _group_arcs(fst: Arrays, rank: np.ndarray, named: SymbolTable) -> tuple[Term
     with np.errstate(over="ignore"):
         keys, weights = keys[firsts], np.add.reduceat(fst.weights[order], firsts)
     firsts = _firsts_of_runs(keys[:, :3])
-    numbers: dict[bytes, int] = {}
-    bundles: list[_Bundle] = []
+    bundles: dict[bytes, tuple[int, _Bundle]] = {}  # the distinct ones, numbered
     chosen = []
     for low, high in zip(firsts, np.append(firsts, len(keys))[1:], strict=True):
         bundle = keys[low:high, 3], keys[low:high, 4], weights[low:high]
-        chosen.append(numbers.setdefault(b"".join(c.tobytes() for c in bundle), len(numbers)))
-        if len(numbers) > len(bundles):
-            bundles.append(bundle)
+        content = b"".join(column.tobytes() for column in bundle)
+        chosen.append(bundles.setdefault(content, (len(bundles), bundle))[0])
     targets, sources, reads = keys[firsts, :3].T.astype(np.int64, order="C")
     terms = Terms(sources, targets, reads, np.array(chosen, np.int64))
-    return terms, _tabulate(bundles, len(named.symbols) + 1)
+    return terms, _tabulate([bundle for _, bundle in bundles.values()], len(named.symbols) + 1)
 
 
 def _firsts_of_runs(rows: np.ndarray) -> np.ndarray:
