@@ -148,6 +148,9 @@ class Sum(Combination):
     def _weights(self) -> list[float]:
         return [1.0] * len(self.kernels) if self.weights is None else [*map(float, self.weights)]
 
+    def _used_parts(self) -> list[tuple[int, Kernel]]:
+        return list(itertools.compress(super()._used_parts(), self._weights))
+
     @property
     def _is_nds(self) -> bool:
         return all(part._is_nds for part in self._parts())
@@ -167,13 +170,12 @@ class Sum(Combination):
 
     def _gram(self, x: Inputs, y: Inputs | None, run: Run) -> np.ndarray:
         total = None
-        for kernel, weight in zip(self._parts(), self._weights, strict=True):
-            if weight:
-                term = kernel._gram(x, y, run)
-                if weight != 1:
-                    term *= weight
-                total = term if total is None else np.add(total, term, out=total)
-                del term  # free it before the next matrix is made
+        for number, kernel in self._used_parts():
+            term = kernel._gram(x, y, run)
+            if (weight := self._weights[number]) != 1:
+                term *= weight
+            total = term if total is None else np.add(total, term, out=total)
+            del term  # free it before the next matrix is made
         return np.zeros((len(x), len(x if y is None else y))) if total is None else total
 
     def _diagonal(self, x: Inputs, run: Run) -> np.ndarray:
@@ -255,9 +257,7 @@ class Normalized(Kernel):
                 Parameter("normalize", False),
             )
         if len(tiny := np.flatnonzero(diagonal < _LEAST_NORM)):
-            lost = diagonal[tiny] > 0
-            for kernel, inputs in self._operands(x[tiny]):
-                lost |= kernel._is_below(inputs, _SUSPECT)
+            lost = (diagonal[tiny] > 0) | self._is_below(x[tiny], _SUSPECT)
             if lost.any():
                 raise InputError(
                     f"K(x, x) for {x.name(tiny[lost][0])} is below the range of float64 "

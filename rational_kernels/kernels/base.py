@@ -23,10 +23,15 @@ if TYPE_CHECKING:
 
 
 class _ClassName:
-    """The default `_name`, on a class or an instance: WeightedDegree gives "weighted_degree"."""
+    """The default `_name`, on a class or an instance: WeightedDegree gives "weighted_degree".
+
+    A user's subclass of a built-in kernel keeps that kernel's name.
+    """
 
     def __get__(self, kernel: Any, kind: type) -> str:
-        return re.sub(r"_+|(?<=[a-z])(?=[A-Z])", "_", kind.__name__).strip("_").lower()
+        built_in = next(base for base in kind.__mro__ if base.__module__.startswith(__package__))
+        name = (kind if built_in is Kernel else built_in).__name__
+        return re.sub(r"_+|(?<=[a-z])(?=[A-Z])", "_", name).strip("_").lower()
 
 
 class Kernel(InheritsDocs, BaseEstimator):
@@ -117,7 +122,8 @@ class Kernel(InheritsDocs, BaseEstimator):
             wfst.SizeLimitError: The matrix exceeds `memory`, and `out` is not given.
         """
         run = Run.of(route, n_jobs, memory, client)
-        gram = self._matrix(as_inputs(X), None if Y is None or Y is X else as_inputs(Y, "Y"))
+        x, y = as_inputs(X), None if Y is None or Y is X else as_inputs(Y, "Y")
+        gram = self._matrix(x, y, values_only=True)
         if self._is_users:  # an overriding `gram` may have called this one, so do not call it back
             gram = gram._replace(compute=self._gram_by_value)
         if out is not None:
@@ -257,17 +263,25 @@ class Kernel(InheritsDocs, BaseEstimator):
         """What the part with this number is given."""
         return x
 
-    def _operands(self, x: Inputs) -> Iterator[tuple[Kernel, Inputs]]:
+    def _used_parts(self) -> list[tuple[int, Kernel]]:
+        """The parts that affect this kernel's values, with their numbers."""
+        return list(enumerate(self._parts()))
+
+    def _operands(self, x: Inputs, unused: bool) -> Iterator[tuple[Kernel, Inputs]]:
         """The kernels within this one that have no parts, each with what it reads of x."""
         if not self._parts():
             yield self, x
-        for number, part in enumerate(self._parts()):
-            yield from part._operands(self._inputs_of(number, x))
+        for number, part in enumerate(self._parts()) if unused else self._used_parts():
+            yield from part._operands(self._inputs_of(number, x), unused)
 
-    def _matrix(self, x: Inputs, y: Inputs | None = None) -> tiles.Gram:
-        """Encode the inputs, and describe their Gram matrix to the planner and the executor."""
-        rows = self._encoded(x)
-        columns = [(None, None)] * len(rows) if y is None else self._encoded(y)
+    def _matrix(self, x: Inputs, y: Inputs | None = None, values_only: bool = False) -> tiles.Gram:
+        """Encode the inputs, and describe their Gram matrix to the planner and the executor.
+
+        Terms of weight 0 count only where a solver may list their features.
+        """
+        unused = not values_only and self._leaves() is not None
+        rows = self._encoded(x, unused)
+        columns = [(None, None)] * len(rows) if y is None else self._encoded(y, unused)
         terms = [
             (k._engine, a, b) for (k, a), (_, b) in zip(rows, columns, strict=True) if k._engine
         ]
@@ -275,9 +289,9 @@ class Kernel(InheritsDocs, BaseEstimator):
         is_symmetric = y is None and all(kernel.is_pds for kernel, _ in rows)
         return tiles.Gram(self._gram, x, y, is_symmetric, self._matrices_held, terms)
 
-    def _encoded(self, x: Inputs) -> list[tuple[Kernel, Inputs]]:
+    def _encoded(self, x: Inputs, unused: bool = False) -> list[tuple[Kernel, Inputs]]:
         """The operands, once each has read and checked the collection that x is part of."""
-        operands = list(self._operands(x))
+        operands = list(self._operands(x, unused))
         for kernel, inputs in operands if len(x) else ():
             kernel._encode(inputs)
         return operands
@@ -286,8 +300,9 @@ class Kernel(InheritsDocs, BaseEstimator):
         """For a kernel with no parts: tokenise or convert its inputs."""
 
     def _is_below(self, x: Inputs, limit: float) -> np.ndarray:
-        """For a kernel with no parts: which inputs have a non-zero K(x, x) below `limit`."""
-        return np.zeros(len(x), bool)
+        """Which inputs have a non-zero K(x, x) below `limit`, here or in a part that counts."""
+        parts = (k._is_below(self._inputs_of(i, x), limit) for i, k in self._used_parts())
+        return np.any([np.zeros(len(x), bool), *parts], axis=0)
 
     def _fit(self, x: Inputs, y: Any, run: Run) -> None:
         if self._is_users and type(self).fit is not Kernel.fit:
@@ -306,7 +321,7 @@ class Kernel(InheritsDocs, BaseEstimator):
         """K(x, x). The array may be cached, so the caller must not write to it."""
 
         def compute(z: Inputs) -> np.ndarray:
-            if type(self).diagonal is Kernel.diagonal:
+            if not self._is_users or type(self).diagonal is Kernel.diagonal:
                 return self._diagonal_by_value(z, run)
             return checked(self.diagonal(z.items), (len(z),), f"{type(self).__name__}.diagonal")
 

@@ -48,6 +48,14 @@ class Product(Combination):
             self._multiply(total, kernel._diagonal(self._inputs_of(factor, x), run))
         return total
 
+    def _is_below(self, x: Inputs, limit: float) -> np.ndarray:
+        """Not where a factor is truly 0, however small the others are."""
+        below = super()._is_below(x, limit)
+        for factor, kernel in self._used_parts() if below.any() else ():
+            own = self._inputs_of(factor, x)
+            below &= (kernel._diagonal(own, Run.of()) != 0) | kernel._is_below(own, limit)
+        return below
+
     def _multiply(self, total: np.ndarray, factor: np.ndarray) -> None:
         with np.errstate(over="ignore"):
             check_no_overflow(self, np.multiply(total, factor, out=total))

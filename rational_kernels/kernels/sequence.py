@@ -59,7 +59,7 @@ class SequenceKernel(Kernel):
 
     def _build(self) -> Fst:
         """Check the kernel's own parameters and make its transducer, unless it was given one."""
-        return vars(self)["transducer"]
+        return self.transducer
 
     def _formula(self) -> Formula:
         """What the engine is to compute with `_machine`."""
@@ -116,7 +116,7 @@ class SequenceKernel(Kernel):
         return self._engine.job(x).x
 
     def _encode(self, x: Inputs) -> None:
-        self._engine.encode(x)
+        self._engine.reading.encode_whole(x)
 
     def _gram(self, x: Inputs, y: Inputs | None, run: Run) -> np.ndarray:
         return self._engine.gram(x, y, run)
