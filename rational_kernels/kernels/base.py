@@ -338,11 +338,14 @@ class Kernel(InheritsDocs, BaseEstimator):
         return type(self)._gram is Kernel._gram
 
     def _gram_by_value(self, x: Inputs, y: Inputs | None, run: Run) -> np.ndarray:
-        columns = None if y is None else list(y)
-        return pair_by_pair(self._own_value, list(x), columns, symmetric=self.is_pds)
+        rows, columns = self._arguments(x), None if y is None else self._arguments(y)
+        return pair_by_pair(self._own_value, rows, columns, symmetric=self.is_pds or self._is_nds)
 
     def _diagonal_by_value(self, x: Inputs, run: Run) -> np.ndarray:
-        return np.array([one_value(self._own_value, item, item) for item in x])
+        return np.array([one_value(self._own_value, item, item) for item in self._arguments(x)])
+
+    def _arguments(self, x: Inputs) -> list[Any]:
+        return list(x)
 
     def _own_value(self, x: Any, y: Any) -> Any:
         if type(self).value is Kernel.value:

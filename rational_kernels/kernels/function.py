@@ -13,7 +13,6 @@ from ..runtime.checks import check_choice, check_flag
 from ..runtime.errors import InputTypeError
 from ..runtime.run import Run
 from .base import Kernel
-from .by_value import one_value, pair_by_pair
 
 
 @dataclass(eq=False, repr=False)
@@ -60,11 +59,7 @@ class FunctionKernel(Kernel):
     def _gram(self, x: Inputs, y: Inputs | None, run: Run) -> np.ndarray:
         if self.stationary:
             check_same_size(x, y or x)
-        rows, columns = self._arguments(x), None if y is None else self._arguments(y)
-        return pair_by_pair(self._call, rows, columns, symmetric=self.definite is not None)
-
-    def _diagonal_by_value(self, x: Inputs, run: Run) -> np.ndarray:
-        return np.array([one_value(self._call, item, item) for item in self._arguments(x)])
+        return self._gram_by_value(x, y, run)
 
     def _arguments(self, x: Inputs) -> list[Any]:
         if not self.stationary:
@@ -73,5 +68,5 @@ class FunctionKernel(Kernel):
         is_sparse = scipy.sparse.issparse(rows)
         return list(rows.toarray() if is_sparse else rows.reshape(len(x), *np.shape(x[0])))
 
-    def _call(self, x: Any, y: Any) -> Any:
+    def _own_value(self, x: Any, y: Any) -> Any:
         return self.function(x - y) if self.stationary else self.function(x, y)
