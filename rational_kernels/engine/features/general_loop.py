@@ -145,12 +145,14 @@ def _write(layout: Any, inputs: Any, graph: Any, scratch: Any, group: np.ndarray
         at, state, weight = group[index].at, group[index].state, group[index].weight
         if not layout.needs[state] & WRITES:
             continue
-        moves = layout.writing[state]
         if layout.has_unprompted:
-            for move in range(moves[UNPROMPTED], moves[UNPROMPTED + 1]):
+            for move in range(
+                layout.writing[state, UNPROMPTED], layout.writing[state, UNPROMPTED + 1]
+            ):
                 step = layout.arcs[move]
                 count = _make(scratch, count, step.output, at, step.target, weight * step.weight)
         low, high = _arcs_from(graph, at)
+        moves = layout.writing[state]
         for arc in range(low, high):
             label = inputs.labels[arc]
             if label == EPSILON_ID:
