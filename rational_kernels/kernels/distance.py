@@ -1,5 +1,6 @@
 """Distances in feature space, and the positive definite kernels that they give."""
 
+from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from wfst.interface import jit
 
 from ..inputs.collection import Inputs
-from ..inputs.vectors import near_origin
+from ..inputs.vectors import near_origin, vectors
 from ..runtime.checks import check_number
 from ..runtime.errors import InputError
 from ..runtime.run import Run
@@ -59,6 +60,13 @@ def _to_squares(block: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> flo
 
 class Radial(Elementwise):
     """f(‖Φ(x) − Φ(y)‖²), where a subclass gives f as `_apply`."""
+
+    def _operands(self, x: Inputs, unused: bool) -> Iterator[tuple[Kernel, Inputs]]:
+        """`Linear` is left out: it gets the vectors once they are moved, so x·x may overflow."""
+        if not isinstance(self._inner, Linear):
+            yield from super()._operands(x, unused)
+        elif len(x):
+            vectors(x.root)  # refuses inputs of the wrong kind
 
     def _gram(self, x: Inputs, y: Inputs | None, run: Run) -> np.ndarray:
         return self._overwrite(squared_distances(self._inner, x, y, run), run)

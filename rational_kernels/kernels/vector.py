@@ -28,7 +28,7 @@ class Linear(Kernel):
     is_pds = True
 
     def _encode(self, x: Inputs) -> None:
-        vectors(x.root)
+        x.root.numbers("x·x", _squared_norms)  # no product overflows if no square does
 
     def _is_below(self, x: Inputs, limit: float) -> np.ndarray:
         return (abs(vectors(x).rows).sum(axis=1) > 0) & (_squared_norms(x) < limit)
@@ -37,7 +37,7 @@ class Linear(Kernel):
         other = x if y is None else y
         check_same_size(x, other)
         for side in (x, other):
-            side.root.numbers("x·x", _squared_norms)  # no product overflows if no square does
+            self._encode(side)
         first, columns = vectors(x).rows, vectors(other).columns
         matrix = np.empty((len(x), len(other)))
 
