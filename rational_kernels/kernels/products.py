@@ -1,7 +1,5 @@
 """Products of kernels, on the same input or on the parts of a tuple."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,7 +25,7 @@ class Product(Combination):
     """
 
     @staticmethod
-    def _of(*factors: Kernel) -> Product:
+    def _of(*factors: Kernel) -> Kernel:
         """One flat product, even where the factors are products."""
         pairs: list[tuple[str, Kernel]] = []
         for kernel in factors:
@@ -49,6 +47,14 @@ class Product(Combination):
         for factor, kernel in enumerate(self._parts()):
             self._multiply(total, kernel._diagonal(self._inputs_of(factor, x), run))
         return total
+
+    def _is_below(self, x: Inputs, limit: float) -> np.ndarray:
+        """Not where a factor is truly 0, however small the others are."""
+        below = super()._is_below(x, limit)
+        for factor, kernel in self._used_parts() if below.any() else ():
+            own = self._inputs_of(factor, x)
+            below &= (kernel._diagonal(own, Run.of()) != 0) | kernel._is_below(own, limit)
+        return below
 
     def _multiply(self, total: np.ndarray, factor: np.ndarray) -> None:
         with np.errstate(over="ignore"):
