@@ -45,10 +45,10 @@ class Engine:
 
     def encode(self, x: Inputs, y: Inputs | None = None) -> None:
         """Tokenise the collections that x and y are part of, and check that symbols can meet."""
-        kinds = self.reading.encode_whole(x) | self.reading.encode_whole(x if y is None else y)
-        check_comparable(kinds)
-        for labels in self._reads:
-            check_reads(labels, kinds)
+        written = self.reading.encode_whole(x if y is None else y)
+        check_comparable(kinds := self.reading.encode_whole(x) | written)
+        for labels, present in zip(self._reads, (kinds, written), strict=False):
+            check_reads(labels, present)
 
     def job(self, x: Inputs, y: Inputs | None = None) -> Job:
         self.encode(x, y)

@@ -7,6 +7,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import rational_kernels as rk
 from rational_kernels.runtime.threads import serial_blas
+from wfst import Fst
 
 
 def test_a_subclass_of_a_built_in_kernel_keeps_its_name_in_a_sum():
@@ -76,3 +77,9 @@ def test_the_last_caller_to_leave_restores_blas_in_whatever_order_they_came():
             first.__exit__(None, None, None)
             assert set(threads()) <= {1}
         assert threads() == before
+
+
+def test_a_transducer_may_read_characters_and_write_words():
+    kernel = rk.TransducerKernel(Fst.from_arcs([(0, 1, "a", "one")], finals=[1]))
+    with pytest.warns(UserWarning, match="longer tokens"):
+        assert kernel.value("a", ["one"]) == 1
