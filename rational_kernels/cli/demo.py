@@ -2,7 +2,6 @@
 
 import re
 import sys
-import warnings
 from pathlib import Path
 
 import click
@@ -15,6 +14,7 @@ from ..evaluation.protocols import evaluate_trained, train
 from ..explanation.files import rendered
 from ..inputs.collection import Inputs
 from ..kernels.factored import CatalogueKernel
+from ..runtime.errors import warn
 from ..storage.spec import format_spec
 from .report import print_table
 
@@ -51,7 +51,7 @@ def draw_transducer(kernel: CatalogueKernel, path: Path) -> Path:
     try:
         kernel.transducer.draw(path)
     except FileNotFoundError as error:
-        warnings.warn(str(error), stacklevel=2)
+        warn(str(error))
         path = path.with_suffix(".dot")
         kernel.transducer.draw(path)
     return path

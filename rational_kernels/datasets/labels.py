@@ -3,9 +3,9 @@
 import math
 import re
 import unicodedata
-import warnings
 from collections import Counter, defaultdict
 
+from ..runtime.errors import warn
 from .records import Record, flag, listed, log, shown
 
 _PLAIN = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
@@ -22,10 +22,9 @@ def class_names(labels: list[str], name: str) -> list[str]:
         alike[_likeness(label)].append(label)
     for spellings in [spellings for spellings in alike.values() if len(spellings) > 1][:10]:
         merged = len({cleaned[label] for label in spellings}) == 1
-        warnings.warn(
+        warn(
             f"{name}: the labels {listed(spellings)} differ only by case, spaces or notation; "
-            + ("they count as one class" if merged else "they stay separate classes"),
-            stacklevel=2,
+            + ("they count as one class" if merged else "they stay separate classes")
         )
     return [cleaned[label] for label in labels]
 

@@ -2,10 +2,10 @@
 
 import re
 import unicodedata
-import warnings
 
 from wfst.errors import FormatError
 
+from ..runtime.errors import warn
 from .records import Record, flag, log
 
 _INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\xa0]")
@@ -21,17 +21,13 @@ def review(records: list[Record], name: str) -> None:
     if invisible := [record for record in texts if _INVISIBLE.search(record.input)]:
         log.info("%s: %s hold no-break spaces or control characters", name, _counted(invisible))
     if apart := [r for r in texts if not unicodedata.is_normalized("NFC", r.input)]:
-        warnings.warn(
+        warn(
             f"{name}: {_counted(apart)} are not in Unicode's composed form (NFC); they are kept "
-            "as written, so an accent stored apart from its letter counts as a character",
-            stacklevel=3,
+            "as written, so an accent stored apart from its letter counts as a character"
         )
     last = records[-1]
     if any(isinstance(c, str) and c.strip().casefold() == "total" for c in (last.input, last.id)):
-        warnings.warn(
-            f"{name}, line {last.line}: this looks like a row of totals, but is read as data",
-            stacklevel=3,
-        )
+        warn(f"{name}, line {last.line}: this looks like a row of totals, but is read as data")
 
 
 def _counted(records: list[Record]) -> str:

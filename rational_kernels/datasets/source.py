@@ -4,7 +4,6 @@ import codecs
 import gzip
 import os
 import sys
-import warnings
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -12,8 +11,9 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from wfst.errors import FormatError, InputError, Message, SizeLimitError
+from wfst.errors import FormatError, InputError, SizeLimitError
 
+from ..runtime.errors import warn
 from .records import Options, Origin, flag, log, peek, shown
 
 MAX_RECORD_CHARACTERS = 1 << 24
@@ -162,7 +162,7 @@ def _unmarked_encoding(block: bytes, name: str, line: int) -> str:
     line += block[:position].count(b"\n")
     excerpt = block[max(0, position - 15) : position + 15].decode("cp1252", "replace")
     guess = f"{name} is not UTF-8, so it is read as Windows-1252 (line {line}: {excerpt!r})"
-    warnings.warn(Message(f"{guess}; if that looks wrong, give ", flag("encoding")), stacklevel=2)
+    warn(f"{guess}; if that looks wrong, give ", flag("encoding"))
     return "cp1252"
 
 

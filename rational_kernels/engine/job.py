@@ -94,9 +94,7 @@ class Job:
         symbols = sum(batch.num_states for batch in self.batches) or 1
 
         def needed(cost: costs.Cost | None) -> float:
-            return (
-                _MOST_ROOM if cost is None else (cost.room + per_nonzero * cost.nonzeros) / symbols
-            )
+            return (cost.room + per_nonzero * cost.nonzeros) / symbols if cost else _MOST_ROOM
 
         if wanted * min(_MOST_ROOM, needed(self.bound())) <= room:
             return wanted

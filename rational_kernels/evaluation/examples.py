@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..datasets.dataset import Dataset
 from ..inputs.collection import Inputs
-from ..runtime.errors import InputError, Message, Parameter
+from ..runtime.errors import InputError, Parameter, warn
 
 MAX_SPARSE_CLASSES = 50  # more classes than this must average two rows each
 _NUMBER = re.compile(r"[-+]?\d*[.,]?\d+([eE][-+]?\d+)?")
@@ -48,7 +47,7 @@ class Examples:
         if len(classes) > 2 and fractions and all(map(_NUMBER.fullmatch, classes)):
             found = f"the labels are numbers such as {fractions[0]!r:.40}"
             taken = f"{found}, and are taken as {len(classes):,} classes; to predict a quantity"
-            warnings.warn(Message(f"{taken} give ", regression), stacklevel=2)
+            warn(f"{taken} give ", regression)
 
     def __len__(self) -> int:
         return len(self.y)

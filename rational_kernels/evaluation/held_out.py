@@ -63,9 +63,8 @@ class HeldOut:
 
 
 def _has_learned(kernel: Kernel) -> bool:
-    return any(hasattr(part, name) for part in kernel._walk() for name in part._learned) or any(
-        part._is_users and type(part).fit is not Kernel.fit for part in kernel._walk()
-    )
+    has_own_fit = any(k._is_users and type(k).fit is not Kernel.fit for k in kernel._walk())
+    return has_own_fit or any(hasattr(k, name) for k in kernel._walk() for name in k._learned)
 
 
 def try_all(

@@ -1,6 +1,5 @@
 """Test inputs that the model has already met in training, which flatter its scores."""
 
-import warnings
 from collections.abc import Hashable, Sequence
 from typing import Any
 
@@ -10,6 +9,7 @@ from ..inputs.collection import Inputs
 from ..inputs.preprocessing import Preprocessing
 from ..kernels.base import Kernel
 from ..kernels.sequence import SequenceKernel
+from ..runtime.errors import warn
 from .splits import Split
 
 
@@ -60,9 +60,8 @@ def _report(kernel: Kernel, test: Inputs, leaked: Any) -> int:
     if len(rows):
         stranded = any(reading.both_strands for reading in _readings(kernel))
         inputs = "test inputs" + " or their reverse complements" * stranded
-        warnings.warn(
+        warn(
             f"{len(rows):,} of {len(test):,} {inputs} are also in the training data (the first is "
-            f"{test.name(rows[0])}), so the scores may be too high",
-            stacklevel=3,
+            f"{test.name(rows[0])}), so the scores may be too high"
         )
     return len(rows)

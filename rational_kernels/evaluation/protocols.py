@@ -1,6 +1,5 @@
 """Training with optional tuning, and the ways to evaluate: on a test set, or by folds."""
 
-import warnings
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -8,7 +7,7 @@ import numpy as np
 from sklearn.base import clone
 
 from ..kernels.base import Kernel
-from ..runtime.errors import InputError, Parameter
+from ..runtime.errors import InputError, Parameter, warn
 from ..storage.spec import format_specs
 from .examples import Examples
 from .held_out import HeldOut, try_all
@@ -101,9 +100,7 @@ def cross_validate(
     if tuning is None:
         facts |= {"kernel": format_specs(model.kernel), "C": model.C}
         trials = [partial(HeldOut.scores, split=split, C=model.C) for split in splits]
-        parts: list[Any] = list(
-            try_all(trials, model, [model.kernel], examples, "Cross-validating")
-        )
+        parts: list[Any] = [*try_all(trials, model, [model.kernel], examples, "Cross-validating")]
     else:
         choices = tune(model, examples, tuning, splits)
         facts["tuned"] = [choice.summary() for choice in choices]
@@ -130,8 +127,7 @@ def _check_labels(classes: np.ndarray | None, test: Examples) -> None:
             Parameter("label_column"),
         )
     if unseen:
-        warnings.warn(
+        warn(
             f"{len(unseen):,} test inputs have a label that training lacks, such as "
-            f"{unseen[0]!r:.40}; they count as errors",
-            stacklevel=3,
+            f"{unseen[0]!r:.40}; they count as errors"
         )

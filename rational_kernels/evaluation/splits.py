@@ -8,7 +8,7 @@ from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, Str
 
 from ..datasets.dataset import Dataset
 from ..datasets.records import log
-from ..runtime.errors import InputError
+from ..runtime.errors import InputError, warn
 from .examples import Examples
 
 
@@ -70,8 +70,7 @@ def _check_classes(labels: np.ndarray, folds: list[Split]) -> None:
             )
         absent |= classes - present
     if absent:
-        warnings.warn(
+        warn(
             f"{len(absent)} class(es), such as {min(absent)!r:.40}, lie wholly within one fold, "
-            "which has nothing to learn them from",
-            stacklevel=3,
+            "which has nothing to learn them from"
         )

@@ -1,6 +1,5 @@
 """Declared alphabets: their letters, case folding, unknown letters and the second strand."""
 
-import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +8,7 @@ import numpy as np
 from wfst.interface import FIRST_SYMBOL_ID, Batch, Symbol
 
 from ..runtime.checks import refusal
-from ..runtime.errors import InputError
+from ..runtime.errors import InputError, warn
 from .collection import Inputs
 
 LEAST_KNOWN_SHARE = 0.75  # about two thirds of a protein's letters are also nucleotide codes
@@ -79,4 +78,4 @@ def report_unknown_letters(batch: Batch, alphabet: Alphabet, inputs: Inputs) -> 
             f"{summary}, so these are not {alphabet.name} sequences; set the kernel's alphabet to "
             "what they are: 'dna', 'rna', 'protein' or their letters"
         )
-    warnings.warn(f"{summary}; they can be skipped, but never match", stacklevel=2)
+    warn(f"{summary}; they can be skipped, but never match")

@@ -1,6 +1,5 @@
 """Everything that happens to an input before a transducer reads it."""
 
-import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +9,7 @@ import numpy as np
 from wfst import Fst, Mark
 from wfst.interface import Batch, batch_of, with_both_strands
 
-from ..runtime.errors import InputError, InputTypeError, Message, Parameter
+from ..runtime.errors import InputError, InputTypeError, Message, Parameter, warn
 from .alphabets import Alphabet, report_unknown_letters
 from .collection import Encoded, Inputs
 from .tokenize import character_chains, split, token_chains
@@ -115,7 +114,7 @@ def check_comparable(kinds: Iterable[str]) -> None:
             raise InputError(message)
     if present.issuperset(("characters", "word tokens")):  # some tokens may be single characters
         cause = "text split into characters meets lists of longer tokens, which it can never match"
-        warnings.warn(Message(f"{cause}; ", SPLIT_INTO_WORDS), stacklevel=2)
+        warn(f"{cause}; ", SPLIT_INTO_WORDS)
 
 
 def check_reads(read: Sequence[Any], kinds: frozenset[str]) -> None:

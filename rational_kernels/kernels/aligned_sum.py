@@ -1,7 +1,6 @@
 """A sum of kernels whose weights are learned from the labels."""
 
 import math
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
@@ -13,7 +12,7 @@ from svm.interface import check_column, encode_labels
 
 from ..inputs.collection import Inputs
 from ..runtime.checks import check_number
-from ..runtime.errors import InputError
+from ..runtime.errors import InputError, warn
 from ..runtime.run import Run
 from ..runtime.threads import serial_blas
 from .algebra import Sum
@@ -79,7 +78,7 @@ class AlignedSum(Sum):
                 ideal = np.outer(labels - labels[0], labels - labels[0])
             weights = _nearest_mixture(grams, _centred_unit(ideal)[0]) / norms
         if not weights.any():
-            warnings.warn("no kernel is aligned with the labels; using equal weights", stacklevel=2)
+            warn("no kernel is aligned with the labels; using equal weights")
             weights = np.ones(count)
         self.weights_: np.ndarray = weights / weights.sum()
 

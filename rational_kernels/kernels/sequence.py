@@ -57,6 +57,10 @@ class SequenceKernel(Kernel):
             self.__dict__.pop(derived, None)
         super().__setattr__(name, value)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the engine, whose classes are private and may change before it is read."""
+        return {name: value for name, value in vars(self).items() if name != "_engine"}
+
     def _build(self) -> Fst:
         """Check the kernel's own parameters and make its transducer, unless it was given one."""
         return self.transducer

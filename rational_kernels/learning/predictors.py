@@ -25,10 +25,6 @@ class FeatureWeights:
 
     form = "weights"  # in a model file
 
-    @property
-    def weights(self) -> list[Any]:
-        return [table.values for table in self.tables]
-
     def scores(self, kernel: Kernel, x: Inputs, run: Run) -> np.ndarray:
         features = FeatureMap(kernel)
         features.check_kinds(x, self.kinds)
@@ -38,7 +34,7 @@ class FeatureWeights:
         return {"tables": self.tables, "kinds": self.kinds}
 
     def fits(self, kernel: Kernel, problems: int) -> bool:
-        shapes, leaves = [w.shape[1:] for w in self.weights], len(FeatureMap(kernel).leaves)
+        shapes, leaves = [t.values.shape[1:] for t in self.tables], len(FeatureMap(kernel).leaves)
         return shapes == [(problems,)] * leaves and len(self.kinds) == leaves
 
 
@@ -50,10 +46,6 @@ class SupportExpansion:
     coefficients: Any  # support vectors × problems, dense or as a CSR matrix
 
     form = "support"
-
-    @property
-    def weights(self) -> list[Any]:
-        return [self.coefficients]
 
     def __post_init__(self) -> None:
         self.support = as_inputs(self.support)

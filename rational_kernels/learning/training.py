@@ -1,7 +1,6 @@
 """The one fit routine: from a kernel and inputs to what a solver sees, and back to a predictor."""
 
 import logging
-import warnings
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -20,7 +19,7 @@ from ..engine.rows import RowSource
 from ..inputs.collection import Inputs
 from ..kernels.algebra import check_kernel
 from ..kernels.base import Kernel
-from ..runtime.errors import Parameter
+from ..runtime.errors import Parameter, warn
 from ..runtime.prices import NONZERO_BYTES, WEIGHTS_SHARE
 from ..runtime.run import release_freed_memory
 from .feature_map import FeatureMap
@@ -115,10 +114,9 @@ class Training:
     def _warn_of_blanks(self, blanks: np.ndarray) -> None:
         if len(blanks):
             names = ", ".join(self.x.name(i) for i in blanks[:3]) + ", ..." * (len(blanks) > 3)
-            warnings.warn(
+            warn(
                 f"{len(blanks):,} of {len(self.x):,} training inputs have no features and count as "
-                f"zero vectors ({names}); they are too short for the kernel, or match nothing",
-                stacklevel=2,
+                f"zero vectors ({names}); they are too short for the kernel, or match nothing"
             )
 
 

@@ -6,7 +6,6 @@ import ctypes
 import itertools
 import math
 import sys
-import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
@@ -21,7 +20,7 @@ from wfst import SizeLimitError
 
 from .checks import check_choice
 from .cluster import Cluster
-from .errors import Message, Parameter
+from .errors import Parameter, warn
 from .executor import LOCAL, Executor
 from .prices import LONG_JOB, ROUTES
 from .threads import thread_pool
@@ -70,9 +69,8 @@ class Run:
         if self.announced or seconds < LONG_JOB * self.threads * self.executor.workers:
             return self
         hours = seconds / 3600 / self.threads / self.executor.workers
-        advice = "fewer or shorter inputs, a simpler kernel, or more ", Parameter("memory")
-        message = f"{what} will take about {hours:.2g} hours; it is quicker with "
-        warnings.warn(Message(message, *advice, " and ", Parameter("n_jobs")), stacklevel=2)
+        advice = "a simpler kernel, or more ", Parameter("memory"), " and ", Parameter("n_jobs")
+        warn(f"{what} will take about {hours:.2g} hours; it is quicker with ", *advice)
         return replace(self, announced=True)
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

@@ -68,7 +68,7 @@ class Codec:
     """With `blobs`, arrays are kept there as little-endian bytes and the tree refers to them."""
 
     def __init__(self, blobs: list[bytes] | None = None) -> None:
-        self.blobs = blobs
+        self.blobs, self.tags = blobs, set[str]()  # `tags` are those that it has written
 
     def encode(self, value: Any) -> Any:
         if isinstance(value, np.generic):
@@ -85,9 +85,7 @@ class Codec:
                     f"{type(value).__name__} cannot be saved: it is your own subclass of Kernel, "
                     "and a saved file holds no code; pickle the kernel or the model instead"
                 )
-            learned = {
-                name: getattr(value, name) for name in value._learned if hasattr(value, name)
-            }
+            learned = {name: vars(value)[name] for name in value._learned if name in vars(value)}
             return self._tagged(value._name, value.get_params(deep=False) | learned)
         for tag, (kind, fields, _) in _FORMS.items():
             if isinstance(value, kind):
@@ -125,6 +123,7 @@ class Codec:
         return kernel
 
     def _tagged(self, tag: str, fields: dict[str, Any]) -> dict[str, Any]:
+        self.tags.add(tag)
         return {"type": tag} | {key: self.encode(value) for key, value in fields.items()}
 
     def _encode_array(self, array: np.ndarray) -> dict[str, Any]:

@@ -6,7 +6,6 @@ import zipfile
 from typing import Any
 
 import numpy as np
-import scipy.sparse
 
 from svm.interface import problem_count
 from wfst import FormatError
@@ -41,14 +40,9 @@ def save(model: SequenceEstimator, path: str | os.PathLike[str]) -> None:
         "fitted": {name: getattr(model, own or name) for name, own in model._saved.items()},
         "predictor": model._predictor.fields(),
     }
-    is_sparse = any(map(scipy.sparse.issparse, [model._dual, *model._predictor.weights]))
-    tree = {
-        "format": FORMAT,
-        "version": 1.1 if is_sparse else 1,
-        "estimator": model._name,
-        "form": model._predictor.form,
-        **{name: {k: codec.encode(v) for k, v in part.items()} for name, part in sections.items()},
-    }
+    parts = {name: {k: codec.encode(v) for k, v in part.items()} for name, part in sections.items()}
+    tree = {"format": FORMAT, "version": 1.1 if "sparse" in codec.tags else 1}
+    tree |= {"estimator": model._name, "form": model._predictor.form, **parts}
     members = {"model.json": json.dumps(tree, allow_nan=False).encode()}
     members |= {f"arrays/{number}": blob for number, blob in enumerate(blobs)}
     with atomic_path(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:

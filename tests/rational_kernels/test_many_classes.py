@@ -34,7 +34,7 @@ def models(request):
 
 def test_sparse_weights_predict_and_explain_as_dense_ones_do(models):
     sparse, dense = models
-    assert [scipy.sparse.issparse(m._predictor.weights[0]) for m in models] == [True, False]
+    assert [scipy.sparse.issparse(m._predictor.tables[0].values) for m in models] == [True, False]
     assert sparse.decision_function(X) == pytest.approx(dense.decision_function(X), abs=1e-9)
     ours, theirs = (rk.explain(model, X[:1])[0] for model in models)
     assert ours.contributions == pytest.approx(theirs.contributions, abs=1e-9)

@@ -1,10 +1,9 @@
 """A folder for each class, or one folder of unlabelled files."""
 
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...runtime.errors import InputError
+from ...runtime.errors import InputError, warn
 from ..records import Options, Origin, Record, listed, log
 from ..source import MAX_RECORD_CHARACTERS, open_source, suffix_of, too_long
 from .registry import FORMATS, claimant, read_file
@@ -21,10 +20,10 @@ def read_folder(folder: Path, options: Options) -> Iterator[Record]:
         return
     log.info("%s: read as a folder for each class", folder)
     if loose := [entry.name for entry in entries if not entry.is_dir()]:
-        warnings.warn(f"{folder}: skipped {listed(loose)}, in no class's folder", stacklevel=2)
+        warn(f"{folder}: skipped {listed(loose)}, in no class's folder")
     for entry in classes:
         if not _entries(entry):
-            warnings.warn(f"{entry} is empty, so that class has no inputs", stacklevel=2)
+            warn(f"{entry} is empty, so that class has no inputs")
         for record in _read_files(entry, folder, options.for_one_class()):
             yield record._replace(label=entry.name)
 

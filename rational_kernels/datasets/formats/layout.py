@@ -1,11 +1,10 @@
 """The shape of a table, inferred from its first rows: delimiter, titles, header and width."""
 
 import re
-import warnings
 from collections import Counter
 from typing import NamedTuple
 
-from ...runtime.errors import Message
+from ...runtime.errors import warn
 from ..columns import are_classes, are_numbers, is_known_name, is_number, repeat
 from ..records import Options, Origin, flag, listed, log, shown
 from ..source import Source
@@ -88,7 +87,7 @@ def infer_layout(rows: list[Row], delimiter: str, options: Options, origin: Orig
         titles = listed(" ".join(row.cells).strip() for row in rows[:start])
         message = f"{origin.name}: skipped {titles} above the table"
         if named is None:
-            warnings.warn(message, stacklevel=2)
+            warn(message)
         else:
             log.info("%s", message)
     first, *rest = rows[start:]
@@ -215,5 +214,5 @@ def _has_unknown_header(first: Row, rest: list[Row], options: Options, origin: O
     if class_sizes:
         taken = f"{shown(', '.join(cells))} is taken as {'the header' if is_header else 'data'}"
         guess = f"{origin.name}, line {first.line}: {taken}; if it is not, give "
-        warnings.warn(Message(guess, flag("header", not is_header)), stacklevel=2)
+        warn(guess, flag("header", not is_header))
     return is_header

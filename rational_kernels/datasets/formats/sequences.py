@@ -1,10 +1,10 @@
 """FASTA and FASTQ, with labels, groups and splits taken from the header lines."""
 
 import re
-import warnings
 from collections.abc import Iterator
 from itertools import islice
 
+from ...runtime.errors import warn
 from ..columns import NAMES, are_ids, are_numbers, folded, repeat
 from ..records import Options, Origin, Record, column_flag, flag, log, peek, shown
 from ..source import MAX_RECORD_CHARACTERS, Line, Source, too_long
@@ -161,7 +161,4 @@ def _records(entries: Iterator[Entry], options: Options, origin: Origin) -> Iter
             empty, first_empty = empty + 1, first_empty or line
         yield Record(origin, line, sequence, **found)
     if empty:
-        warnings.warn(
-            f"{origin.name}: {empty} record(s), the first on line {first_empty}, have no sequence",
-            stacklevel=2,
-        )
+        warn(f"{origin.name}: {empty} record(s), the first on line {first_empty}, have no sequence")

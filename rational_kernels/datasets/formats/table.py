@@ -1,12 +1,11 @@
 """CSV and TSV."""
 
 import re
-import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from ...runtime.errors import InputError
+from ...runtime.errors import InputError, warn
 from ..columns import choose_columns, is_known_name
 from ..lattices import lattice_locator
 from ..records import Options, Origin, Record, flag, log, peek, shown
@@ -136,7 +135,7 @@ def _mended(
         yield row
     for fault, (total, first) in faults.items():
         message = f"{origin.name}: {total} row(s), the first on line {first}, {fault}"
-        warnings.warn(message, stacklevel=2)
+        warn(message)
 
 
 def _misfit(row: Row, width: int, joint: str, origin: Origin) -> InputError:

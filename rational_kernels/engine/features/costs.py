@@ -143,13 +143,9 @@ def _path_counts(transducer: Fst, letters: int) -> tuple[float, float, float] | 
         return 0, 0, 0
     kept = (sources != fst.targets) | (fst.olabels != EPSILON_ID)
     onward = keep_arcs(analysis.machine, kept)
-    offsets, targets, order = (
-        Arrays.of(onward).offsets,
-        fst.targets[kept],
-        topological_order(onward),
-    )
-    if order is None:
+    if (order := topological_order(onward)) is None:
         return None
+    offsets, targets = Arrays.of(onward).offsets, fst.targets[kept]
     labels, spellings = fst.ilabels[kept], np.where(fst.olabels[kept] == SAME_ID, letters, 1)
     # In a state that can wait, every spelling of the output so far may be alive at each symbol.
     waits = np.isin(np.arange(fst.num_states), sources[~kept]) & ~analysis.absorbing
