@@ -6,6 +6,7 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -31,14 +32,11 @@ class RowSource:
     def __init__(self, planner: Planner, run: Run) -> None:
         self._gram, self._run, self._size = planner.gram, run, planner.size
         self._call, self._each, self._index_bytes = planner.row_seconds()
-        self._patience = prices.DISK_PATIENCE * planner.disk_seconds()
         self._file: MatrixFile | None = None
-        try:
-            free = shutil.disk_usage(tempfile.gettempdir()).free
-        except OSError:
-            free = 0
-        if 8 * self._size**2 > free / 2:
-            self._patience = math.inf
+        self._patience = math.inf  # the price of the rows that may come before the file
+        with suppress(OSError):  # there may be no temporary folder
+            if 8 * self._size**2 <= shutil.disk_usage(tempfile.gettempdir()).free / 2:
+                self._patience = prices.DISK_PATIENCE * planner.disk_seconds()
 
     def cache(self, diagonal: Callable[[Inputs, Run], np.ndarray]) -> CachedRows:
         memory, every = self._run.memory, np.arange(self._size)

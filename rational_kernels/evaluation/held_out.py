@@ -40,7 +40,7 @@ class HeldOut:
         if self._design is None or not (self._only_for is None or self._only_for is split):
             self._design = None  # frees the last design before the next is made
             training, self._rows, learns = self._training(split)
-            self._design = training.design()
+            self._design = training.design(training.plan.solver)
             self._only_for = split if learns else None
         design, rows = self._design, self._rows
         task = self._task.subset(rows, np.isin(rows, split.train) * 1.0)

@@ -48,28 +48,28 @@ class Training:
         self._planner = Planner(kernel._matrix(x), task, self.run, has_features=has_features)
         self.plan = self._planner.plan(model.solver, model.loss)
 
-    def design(self) -> Design:
+    def design(self, solver: str) -> Design:
         """What the solver sees. If the features outgrow their estimate, the plan turns to SMO."""
         try:
-            design = self._design()
+            design = self._design(solver)
         except SizeLimitError:
             if not self.plan.has_fallback:
                 raise
             self.plan = self._planner.smo()
-            design = self._design()
+            design = self._design(self.plan.solver)
         if self.kernel._leaves() is not None:
             norms = design.squared_norms if isinstance(design, SparseFeatures) else design.diagonal
             self._warn_of_blanks(np.flatnonzero(norms == 0))
         return design
 
-    def _design(self) -> Design:
+    def _design(self, solver: str) -> Design:
         planner, inputs = self._planner, f"{len(self.x):,} inputs"
-        _log.info("solver: %s (%s)", self.plan.solver, self.plan.reason)
+        _log.info("solver: %s (%s)", solver, self.plan.reason)
         run = self.run.announce(self.plan.seconds, "training")
         self._release()
-        if self.plan.solver == "cache":
+        if solver == "cache":
             return RowSource(planner, run).cache(self.kernel._diagonal)
-        if self.plan.solver == "gram":
+        if solver == "gram":
             others = Parameter("solver", "linear"), " or ", Parameter("solver", "cache")
             run.require(planner.gram.nbytes, f"the Gram matrix of {inputs}", "use ", *others)
             return GramMatrix(tiles.in_memory(planner.gram, run))

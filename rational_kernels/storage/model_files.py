@@ -41,7 +41,7 @@ def save(model: SequenceEstimator, path: str | os.PathLike[str]) -> None:
         "predictor": model._predictor.fields(),
     }
     parts = {name: {k: codec.encode(v) for k, v in part.items()} for name, part in sections.items()}
-    tree = {"format": FORMAT, "version": 1.1 if "sparse" in codec.tags else 1}
+    tree: dict[str, Any] = {"format": FORMAT, "version": 1.1 if "sparse" in codec.tags else 1}
     tree |= {"estimator": model._name, "form": model._predictor.form, **parts}
     members = {"model.json": json.dumps(tree, allow_nan=False).encode()}
     members |= {f"arrays/{number}": blob for number, blob in enumerate(blobs)}
