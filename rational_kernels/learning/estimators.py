@@ -125,11 +125,10 @@ class SequenceEstimator(InheritsDocs, HasClient, BaseEstimator):
     def _train(self, x: Inputs, task: Task) -> Solution:
         kernel = default_kernel(x) if self.kernel is None else self.kernel
         kernel = fitted_kernel(self, kernel, x, task)
-        training, options = Training(self, kernel, x, task), self._solver_options()
+        training = Training(self, kernel, x, task)
+        solver, options = training.plan.solver, self._solver_options()
         # The design is freed before the model's weights are made.
-        solution = task.train(
-            training.design(training.plan.solver), self.C, progress.task, **options
-        )
+        solution = task.train(training.design(solver), self.C, progress.task, **options)
         self._predictor: Predictor = training.predictor(solution)
         self.kernel_, self.solver_, self.support_ = kernel, training.plan.solver, solution.support
         self.intercept_, self.n_iter_ = solution.intercept, int(solution.n_iter.max())

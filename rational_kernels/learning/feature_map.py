@@ -73,9 +73,8 @@ class FeatureMap:
         self, leaf: int, space: FeatureSpace, columns: Sequence[int] | None = None
     ) -> list[str]:
         """Characters are joined by nothing and words by spaces; a sum adds the term's name."""
-        letters = all(
-            isinstance(s, Mark) or (isinstance(s, str) and len(s) == 1) for s in space.table.symbols
-        )
+        symbols = [s for s in space.table.symbols if not isinstance(s, Mark)]
+        letters = all(isinstance(s, str) and len(s) == 1 for s in symbols)
         separator = "" if letters and self.leaves[leaf].tokens == "chars" else " "
         prefix = f"{self.leaf_names[leaf]}__" if len(self.leaves) > 1 else ""
         return [prefix + name for name in space.names(separator, columns)]

@@ -17,7 +17,7 @@ DENSE_SHARE, BYTE_SHARE = 0.05, 0.018  # the same in BLAS and in bytes, as parts
 PASS_SHARE = 0.4  # and one more pass over an entry of the matrix
 
 # The pairwise route
-PAIRWISE_SET_UP, PAIR = 4e-4, 8e-8
+PAIRWISE_SET_UP, PAIR = 1.4e-3, 8e-8
 SQUARING = 1.5e-6  # a pair of T's arcs that write the same symbol
 INTERPRETED_STATE, INTERPRETED_TERM = 1e-9, 7e-9
 COMPILE, COMPILE_TERM = 8e-3, 2e-4
