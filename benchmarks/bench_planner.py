@@ -4,6 +4,7 @@
 """
 
 import contextlib
+import itertools
 import math
 import signal
 import sys
@@ -72,7 +73,6 @@ def agree(ours, theirs, X):
 
 def contest(number, job):
     (X, y), auto = job.examples(), job.model()
-    fit(auto, X[:20], y[:20])  # loads the compiled loops
     plan, ours = timed_plan(auto, X, y)
     best, winner = ours.seconds, "none quicker"
     for options in FORCED:
@@ -104,6 +104,8 @@ def summarise(what, ratios):
 def main():
     warnings.simplefilter("ignore")
     numbers = [int(number) for number in sys.argv[1:]] or range(len(JOBS))
+    for job, options in itertools.product((JOBS[0], JOBS[-1]), FORCED[:3]):
+        job.model(**options).fit(*job.examples())  # loading compiled loops takes time and memory
     print(f"{'':32} inputs memory solver  priced   took ÷ best est MB   peak ratio  best forced")
     times, sizes = np.array([contest(number, JOBS[number]) for number in numbers]).T
     summarise("auto ÷ best", times)

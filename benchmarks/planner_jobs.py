@@ -105,6 +105,7 @@ JOBS = [
     Job("weighted degree 8", rk.WeightedDegree(8), "ZZZ3", 4000),
     Job("default", None, "SCOP", 2000),
     Job("default", None, "GB1", 5000),
+    Job("weighted degree 1", rk.WeightedDegree(1), "GB1", 7000),
     Job("default", None, "variants", 10_000),
     Job("default", None, "variants", 20_000),
     Job("default", None, "SMS", 5000),

@@ -1,5 +1,7 @@
 """The options that say how to read data, and the data sets that they lead to."""
 
+from __future__ import annotations
+
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -7,19 +9,24 @@ from typing import Any
 
 import click
 
+import rational_kernels as rk
 from wfst.formats import interface as formats
 
-from ..datasets.dataset import Dataset
-from ..datasets.formats.registry import FORMAT_NAMES
-from ..datasets.reader import read_dataset, require_labels, stream_dataset
+from .. import datasets
 from .bundles import Bundle, Option, Values, given, refuse
+
+
+class _FormatOption(Option):
+    def get_help_record(self, ctx: click.Context) -> Any:
+        """Lists the formats only when asked, since `rk --help` should not wait for the readers."""
+        *names, last = datasets.reader.FORMAT_NAMES
+        return "--format NAME", f"{', '.join(names)} or {last}."
+
 
 layout_options = Bundle(
     "layout",
     "Reading data (inferred unless given)",
-    Option(
-        "--format", metavar="NAME", help=f"{', '.join(FORMAT_NAMES[:-1])} or {FORMAT_NAMES[-1]}."
-    ),
+    _FormatOption("--format", metavar="NAME"),
     Option("--input-column", metavar="COLUMN", help="A name, or a number from 1."),
     Option("--label-column", metavar="COLUMN", help="The column of labels or targets."),
     Option("--id-column", metavar="COLUMN", help="The column that names each record."),
@@ -84,10 +91,10 @@ reading_options = label_options, layout_options, lattice_options
 
 def read_data(
     paths: Sequence[str], options: Values, saved: Values | None = None, *, labelled: bool = True
-) -> Dataset:
+) -> rk.Dataset:
     """Read as a command's bundles of `options` say. `saved` is as for `lattice_settings`."""
     labelling = options["labelling"]
-    dataset = read_dataset(
+    dataset = rk.read_dataset(
         files := _files(paths, labelling),
         labels=labelling["labels"],
         numeric=labelling["task"] == "regression",
@@ -97,7 +104,7 @@ def read_data(
         **options.get("division", {}),
     )
     if labelled:
-        require_labels(dataset, files)
+        datasets.reader.require_labels(dataset, files)
     return dataset
 
 
@@ -117,14 +124,14 @@ def lattice_settings(saved: Values | None, lattice: Values) -> Values:
     return saved | settings
 
 
-def refuse_idle_lattice_options(options: Values, *datasets: Dataset | None) -> None:
-    if not any(dataset and dataset.lattice for dataset in datasets):
+def refuse_idle_lattice_options(options: Values, *read: rk.Dataset | None) -> None:
+    if not any(dataset and dataset.lattice for dataset in read):
         refuse(options["lattice"], "is only for lattices, and the data has none")
 
 
-def stream_for(model: Any, paths: Sequence[str], options: Values, **more: Any) -> Iterator[Dataset]:
+def stream_for(model: Any, paths: Sequence[str], options: Values, **more: Any) -> Iterator[Any]:
     """Pieces of data, read as the model's training data was."""
-    return stream_dataset(
+    return datasets.reader.stream_dataset(
         list(paths),
         classes=getattr(model, "classes_", None),
         numeric=not hasattr(model, "classes_"),

@@ -58,9 +58,6 @@ class Engine:
             self._jobs[x] = Job(self.formula, x.encoded(self.reading).batch)
         return self._jobs[x]
 
-    def route(self, x: Inputs, y: Inputs | None) -> str:
-        return choose(self.job(x, y), "auto").route
-
     def cost(self, x: Inputs, y: Inputs | None, run: Run) -> Quote:
         """The route that `gram` takes and its price. An upper bound will do if it is small."""
         job = self.job(x, y)

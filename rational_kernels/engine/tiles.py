@@ -147,8 +147,7 @@ def _fill(store: Store, gram: Gram, run: Run, values: float, within_budget: bool
 
     @functools.cache  # a block remembers its norms, and goes to a cluster once
     def block(inputs: Inputs, span: range) -> Inputs:
-        shared: Inputs = executor.share(inputs[span.start : span.stop])
-        return shared
+        return executor.share(inputs[span.start : span.stop])
 
     # A row of tiles starts on the diagonal, which gives its block's norms for nothing.
     places = itertools.product(cut(height, width), cut(width, height)[::-1])

@@ -49,7 +49,8 @@ class SequenceKernel(Kernel):
             X: The inputs of the rows.
             Y: Those of the columns. None stands for X.
         """
-        return self._engine.route(as_inputs(X), None if Y is None else as_inputs(Y, "Y"))
+        y = None if Y is None else as_inputs(Y, "Y")
+        return self._engine.cost(as_inputs(X), y, Run.of()).route
 
     def __setattr__(self, name: str, value: Any) -> None:
         # A new parameter voids what was built or learned; a new fitted value voids the engine.

@@ -69,9 +69,7 @@ class FeatureMap:
         terms = (part * scale[:, None] for part, scale in zip(sums, scales, strict=True))
         return functools.reduce(np.add, terms)
 
-    def names(
-        self, leaf: int, space: FeatureSpace, columns: Sequence[int] | None = None
-    ) -> list[str]:
+    def names(self, leaf: int, space: FeatureSpace, columns: Any = None) -> list[str]:
         """Characters are joined by nothing and words by spaces; a sum adds the term's name."""
         symbols = [s for s in space.table.symbols if not isinstance(s, Mark)]
         letters = all(isinstance(s, str) and len(s) == 1 for s in symbols)

@@ -35,6 +35,7 @@ SMO = 2e-9  # times inputs², for two classes
 ASSEMBLY = 2.5e-8  # putting one non-zero into the feature matrix
 DESCENT, DESCENT_IN_LANES = 7e-8, 1.2e-7  # all passes over a non-zero: for one problem; for eight
 DESCENT_WIDE, CACHED_WEIGHTS = 1e-7, 2e6  # and what is added from that many features on
+ALIKE = 0.15  # passes double when the mean cosine between inputs is this near to 1
 WEIGHT = 5e-9  # making one weight of a model
 
 # Bytes

@@ -20,6 +20,7 @@ from ..runtime.errors import InputError, InputTypeError
 
 _INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
 _DTYPES = ("bool", *_INTEGERS, "float32", "float64")
+_TRIE = ("depths", "labels", "is_feature")
 _MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
 
 
@@ -43,12 +44,7 @@ _FORMS: dict[str, tuple[type, Callable[[Any], dict[str, Any]], Callable[..., Any
     "fst": (Fst, lambda v: {"text": dumps(v)}, lambda text: loads(text)),
     "feature_space": (
         FeatureSpace,
-        lambda v: {
-            "symbols": list(v.table.symbols),
-            "depths": v.depths,
-            "labels": v.labels,
-            "is_feature": v.is_feature,
-        },
+        lambda v: {"symbols": list(v.table.symbols)} | {name: getattr(v, name) for name in _TRIE},
         lambda symbols, **arrays: _validated(FeatureSpace(SymbolTable(symbols), **arrays)),
     ),
     "feature_table": (

@@ -34,6 +34,7 @@ class Cost(NamedTuple):
     features: float  # its columns
     shared: float  # features that two inputs have in common
     products: float  # for one Gram entry, in multiplications through the inverted index
+    likeness: float = 0.0  # about the mean cosine between two inputs
 
     @staticmethod
     def total(costs: list["Cost"]) -> "Cost":
@@ -82,6 +83,7 @@ def sample(transducer: Fst, batches: list[Batch], allowance: float = math.inf) -
     return cost
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def _try_some(
     transducer: Fst, batches: list[Batch], count: int, allowance: float
 ) -> tuple[Cost, float, bool]:
@@ -92,10 +94,13 @@ def _try_some(
     ]
     chosen = parts[0] if len(parts) == 1 else Batch.concatenate(parts)
     count, growth = len(chosen), symbols / chosen.num_states
+    squares = np.full(2, 1e-300)  # ‖ΣΦ(x)‖² and Σ‖Φ(x)‖²
     having = np.zeros(count + 1)  # how many features are in 0, 1, 2, ... of the inputs
     done, stepping, visiting, are_counts = 1e-30, 1e-9, 0.0, True
     for block in walk(transducer, chosen, every=allowance / prices.WALK_STEP / 6 + 1000):
         having += np.bincount(np.diff(block.offsets), minlength=count + 1)
+        totals = np.add.reduceat(block.values, block.offsets[:-1])
+        squares += np.vdot(totals, totals), np.vdot(block.values, block.values)
         multiples = block.values[:100] / np.abs(block.values[:100]).min(initial=math.inf)
         are_counts &= bool(np.all(np.abs(multiples - multiples.round()) < 1e-9))
         done += block.work.share
@@ -119,7 +124,8 @@ def _try_some(
     if are_counts:
         products = min(products, prices.BYTE_SHARE * nonzeros / inputs)
     seconds, room = (stepping * growth + visiting * novelty) / done, block.work.room * growth
-    cost = Cost(seconds, room, nonzeros, features * novelty, in_both.sum(), products)
+    likeness = float(np.nan_to_num(squares[0] / squares[1] - 1)) / max(count - 1, 1)
+    cost = Cost(seconds, room, nonzeros, features * novelty, in_both.sum(), products, likeness)
     return cost, stepping + visiting, done > 1 - 1e-6
 
 

@@ -23,6 +23,7 @@ from .walk import BLOCK_SIZE
 CHUNK_STATES = 2**20  # inputs are walked about this many symbols at a time, to stay in cache
 
 Result = TypeVar("Result")
+Consumer = Callable[[Iterable[Columns], range], Result]
 
 
 def gram(job: Job, run: Run) -> np.ndarray:
@@ -130,12 +131,7 @@ def scores(job: Job, table: FeatureTable, run: Run) -> tuple[np.ndarray, np.ndar
 
 
 def by_chunk(
-    consume: Callable[[Iterable[Columns], range], Result],
-    job: Job,
-    run: Run,
-    *,
-    whole: bool = False,
-    per_nonzero: float = 0,
+    consume: Consumer[Result], job: Job, run: Run, *, whole: bool = False, per_nonzero: float = 0
 ) -> Iterator[Result]:
     """What `consume` makes of the columns of each chunk of inputs, given their numbers.
 

@@ -35,8 +35,8 @@ class Planner:
         # The model gets weights if the Gram matrix takes the features too, or if they cost little.
         extra = self.features.seconds - self._gram_walks.seconds
         self.makes_weights = self._has_features and extra < prices.BRIEF
-        entries = self.size**2 * gram.held
-        self._gram_seconds = sum(quote.seconds for quote in quotes) + prices.ENTRY * entries
+        self._walking = self._gram_walks.gram_seconds(1) if self._gram_terms else 0
+        self._gram_seconds = sum(q.seconds for q in quotes) + prices.ENTRY * gram.nbytes / 8
 
     def plan(self, solver: str, loss: str) -> Plan:
         """For `solver`, or for the quickest that fits if that is "auto"."""
@@ -65,7 +65,7 @@ class Planner:
 
     def row_seconds(self) -> tuple[float, float, float]:
         """The price of some rows: for the call and for each row, and the bytes that are kept."""
-        walking, index = self._walking(), self._gram_walks.index_bytes
+        walking, index = self._walking, self._gram_walks.index_bytes
         each = 2 * max(self._gram_seconds - walking, 0) / self.size + 1e-9
         indexed = max(each, prices.PRODUCT * self._gram_walks.shared * self.size)
         if index <= self.run.memory / 2 and indexed < each + walking / prices.ROW_BATCH:
@@ -75,11 +75,8 @@ class Planner:
     def disk_seconds(self) -> float:
         """The price of computing the matrix in tiles and storing it."""
         cuts = math.ceil(self.size / self.gram.tile_side(self._quotes, self.run))
-        again = (cuts - 1) * self._walking()  # an input is walked for each of its tiles
+        again = (cuts - 1) * self._walking  # an input is walked for each of its tiles
         return self._gram_seconds + again + prices.DISK_ENTRY * self.size**2
-
-    def _walking(self) -> float:
-        return self._gram_walks.gram_seconds(1) if self._gram_terms else 0
 
     def _gram(self) -> Plan:
         reason = f"the Gram matrix ({format_size(self.gram.nbytes)}) fits in memory"
@@ -98,13 +95,16 @@ class Planner:
         return Plan("cache", reason, seconds, peak)
 
     def _linear(self) -> Plan:
-        count, (_, _, nonzeros, width, *_) = self.task.count, self.features
+        (_, _, nonzeros, width, *_), count = self.features, self.task.count
         reason = f"the features ({format_size(self._linear_bytes())}) train faster"
         # Weights that outgrow the processor's cache are slower to reach.
         descent = prices.DESCENT + prices.DESCENT_WIDE * min(1, width / prices.CACHED_WEIGHTS)
         if count > 1:
             passes = math.ceil(count / LANES) * min(1, LANES * self.task.share / 2)
             descent += prices.DESCENT_IN_LANES * (passes + 2)
+        # Inputs that are much alike, such as variants of one protein, take many more passes.
+        likeness = max((term.likeness for term in self._terms), default=0)
+        descent *= 1 + (prices.ALIKE / max(1 - likeness, 0.01)) ** 2
         seconds = self.features.gram_seconds(0) + (prices.ASSEMBLY + descent) * nonzeros
         seconds += prices.WEIGHT * width * count
         matrix, buffers = prices.NONZERO_BYTES * nonzeros, self._buffers(self._terms)

@@ -98,3 +98,10 @@ def test_long_documents_stay_within_the_budget(solver):
     model = rk.SequenceClassifier(rk.NGram((3, 4), idf=True), solver=solver, memory="200MB")
     model.fit(X[:4], [0, 1] * 2)  # compiling takes memory too
     assert peak_growth(lambda: model.fit(X, [0, 1] * 100)) <= 1.5 * 200
+
+
+def test_inputs_that_are_much_alike_go_to_smo_since_descent_would_crawl():
+    kernel, (X, y) = rk.WeightedDegree(1), variants(5000, 240)
+    assert rk.SequenceRegressor(kernel).fit(X, y * 1.0).solver_ == "gram"
+    unlike = random_strings(0, 5000, 240, AMINO_ACIDS, 240)
+    assert rk.SequenceRegressor(kernel).fit(unlike, y * 1.0).solver_ == "linear"
