@@ -13,11 +13,12 @@ from unittest import mock
 
 import numpy as np
 
-import wfst
+import rational_kernels as rk
 from benchmarks.harness import measure
-from benchmarks.planner_jobs import JOBS
+from benchmarks.planner_jobs import JOBS, WORDS, Job
 from rational_kernels.engine.pairwise import codegen, recurrence
 from rational_kernels.engine.planner.solvers import Planner
+from wfst.errors import UserError
 
 FORCED = [
     {"route": "features", "solver": "linear"},
@@ -77,7 +78,7 @@ def contest(number, job):
     best, winner = ours.seconds, "none quicker"
     for options in FORCED:
         rival = job.model(**options)
-        with contextlib.suppress(Overtaken, wfst.SizeLimitError, ValueError):  # refused or beaten
+        with contextlib.suppress(Overtaken, UserError):  # refused or beaten
             seconds = timed_plan(rival, X, y, 1.3 * best + 0.2)[1].seconds
             agree(auto, rival, X)
             if seconds < best:
@@ -95,17 +96,30 @@ def contest(number, job):
 
 def summarise(what, ratios):
     ratios = ratios[~np.isnan(ratios)]
+    if not len(ratios):
+        return
     within = np.count_nonzero((ratios >= 1 / 1.5) & (ratios <= 1.5))
     low, middle, high = np.percentile(ratios, [0, 50, 100])
     print(f"{what}: {low:.2f} to {high:.2f}, median {middle:.2f}; ", end="")
     print(f"{within} of {len(ratios)} within 1.5x")
 
 
+def warm_up():
+    """Load the compiled loops of every plan, which would cost the first rival time and memory."""
+    JOBS[0].model(solver="gram").fit(*JOBS[0].examples())
+    for source, options in itertools.product(("ZZZ3", "GB1", "TREC", "lattices"), FORCED):
+        for kernel in (rk.NGram(2, tokens="words" if source == "lattices" else "chars"), WORDS):
+            job = Job("", kernel, source, 60)
+            job.model(**options).fit(*job.examples())
+    for options in FORCED:
+        job = JOBS[-1]._replace(count=200)
+        job.model(**options).fit(*job.examples())
+
+
 def main():
     warnings.simplefilter("ignore")
     numbers = [int(number) for number in sys.argv[1:]] or range(len(JOBS))
-    for job, options in itertools.product((JOBS[0], JOBS[-1]), FORCED[:3]):
-        job.model(**options).fit(*job.examples())  # loading compiled loops takes time and memory
+    warm_up()
     print(f"{'':32} inputs memory solver  priced   took ÷ best est MB   peak ratio  best forced")
     times, sizes = np.array([contest(number, JOBS[number]) for number in numbers]).T
     summarise("auto ÷ best", times)

@@ -6,6 +6,7 @@ import click
 
 import rational_kernels as rk
 
+from ..runtime.prices import ROUTES, SOLVERS
 from .bundles import Bundle, Option, Values, given
 
 kernel_options = Bundle(
@@ -32,9 +33,7 @@ svm_options = Bundle(
     Option("--positive-label", metavar="LABEL", help="[default: the last in sorted order]"),
     Option("--epsilon", type=float, help="Regression errors that cost nothing.  [default: 0.1]"),
     Option("--loss", type=click.Choice(["hinge", "squared_hinge"]), help="[default: hinge]"),
-    Option(
-        "--solver", type=click.Choice(["auto", "gram", "linear", "cache"]), help="[default: auto]"
-    ),
+    Option("--solver", type=click.Choice(SOLVERS), help="[default: auto]"),
     Option("--tol", type=float, help="The solver stops at this violation.  [default: its own]"),
     Option("--max-iter", type=int, metavar="N", help="The solver gives up after N iterations."),
 )
@@ -64,11 +63,7 @@ def _connect(context: click.Context, _: click.Parameter, address: str | None) ->
 run_options = Bundle(
     "run",
     "Computation",
-    Option(
-        "--route",
-        type=click.Choice(["auto", "features", "pairwise", "reference"]),
-        help="How kernel values are computed.  [default: auto]",
-    ),
+    Option("--route", type=click.Choice(ROUTES), help="How values are computed.  [default: auto]"),
     Option("--memory", metavar="SIZE", help="The memory budget.  [default: 2GB]"),
     Option(
         "-j",

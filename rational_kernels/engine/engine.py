@@ -32,8 +32,7 @@ class Engine:
     def __init__(self, formula: Formula, reading: Preprocessing) -> None:
         self.formula, self.reading = formula, reading
         fst = Arrays.of(formula.transducer)
-        sides = [fst.ilabels] if formula.squared else [fst.ilabels, fst.olabels]
-        self._reads = [[fst.table.labels[i] for i in np.unique(ids).tolist()] for ids in sides]
+        self._reads = [fst.table.labels[i] for i in np.unique(fst.ilabels).tolist()]
         # Inputs remember their K(x, x) under this key, which does not keep the engine alive.
         self._key = object()
         # An entry lasts as long as its inputs do. A job is kept for the sample that it has taken.
@@ -45,10 +44,9 @@ class Engine:
 
     def encode(self, x: Inputs, y: Inputs | None = None) -> None:
         """Tokenise the collections that x and y are part of, and check that symbols can meet."""
-        written = self.reading.encode_whole(x if y is None else y)
-        check_comparable(kinds := self.reading.encode_whole(x) | written)
-        for labels, present in zip(self._reads, (kinds, written), strict=False):
-            check_reads(labels, present)
+        kinds = self.reading.encode_whole(x) | self.reading.encode_whole(x if y is None else y)
+        check_comparable(kinds)
+        check_reads(self._reads, kinds)
 
     def job(self, x: Inputs, y: Inputs | None = None) -> Job:
         self.encode(x, y)
@@ -62,7 +60,8 @@ class Engine:
         """The route that `gram` takes and its price. An upper bound will do if it is small."""
         job = self.job(x, y)
         quote = choose(job, run.route)
-        is_large = quote.walk is not None and quote.walk.index_bytes > run.memory
+        # The bounds of several terms may add up, and must not get a job refused.
+        is_large = quote.walk is not None and quote.walk.index_bytes > run.memory / 8
         if not (is_large or (quote.route == "features" and quote.seconds > prices.BRIEF)):
             return quote
         walk = job.sample(max(prices.SAMPLING_SHARE * quote.seconds, prices.BRIEF * is_large))

@@ -85,8 +85,10 @@ class Job:
         if self._sample is None or allowance > 3 * self._allowance:
             self._sample = costs.sample(self.formula.transducer, self.batches, allowance)
             self._allowance = allowance
-            if isinstance(idf := self.formula.idf, FeatureTable):  # which lists the features
-                self._sample = self._sample._replace(features=len(idf.space))
+            if isinstance(
+                idf := self.formula.idf, FeatureTable
+            ):  # lists features, damps common ones
+                self._sample = self._sample._replace(features=len(idf.space), likeness=0)
         return self._sample
 
     def symbols_at_once(self, wanted: float, room: float, per_nonzero: float = 0) -> float:

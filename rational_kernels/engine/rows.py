@@ -45,6 +45,8 @@ class RowSource:
         if max(4, self._size / capacity) * self._call > self._patience:
             file = self._write(self._run)
             return CachedRows(self._rows, file.read(every, every, 1)[:, 0], memory, self._batch)
+        if self._patience == math.inf:  # the plan counted on a file
+            self._run.announce(3 * self._size * (self._each + self._call / capacity), "training")
         self._gram.x.root.reused = True
         if 400 * self._size < memory - self._index_bytes:  # which leaves the cache 40 rows
             memory -= int(self._index_bytes)

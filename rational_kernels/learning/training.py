@@ -1,7 +1,7 @@
 """The one fit routine: from a kernel and inputs to what a solver sees, and back to a predictor."""
 
 import logging
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -50,11 +50,10 @@ class Training:
 
     def design(self, solver: str) -> Design:
         """What the solver sees. If the features outgrow their estimate, the plan turns to SMO."""
-        try:
+        design = None
+        with suppress(SizeLimitError) if self.plan.has_fallback else nullcontext():
             design = self._design(solver)
-        except SizeLimitError:
-            if not self.plan.has_fallback:
-                raise
+        if design is None:  # not in an except block, whose traceback would hold the features
             self.plan = self._planner.smo()
             design = self._design(self.plan.solver)
         if self.kernel._leaves() is not None:

@@ -1,7 +1,8 @@
 """What the planner chooses among, and the prices that it chooses by.
 
-Prices are seconds on one core. `make bench SUITES=prices` measures them afresh and prints them
-beside these. Only their ratios decide anything, so a faster computer needs no other table.
+Prices are seconds on one core. `make bench SUITES=prices` measures those afresh and prints
+them beside these; the shares and sizes are set by hand. Only ratios of prices decide anything,
+so a faster computer needs no other table.
 """
 
 ROUTES = ("auto", "features", "pairwise", "reference")

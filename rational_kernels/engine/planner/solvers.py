@@ -103,7 +103,7 @@ class Planner:
             passes = math.ceil(count / LANES) * min(1, LANES * self.task.share / 2)
             descent += prices.DESCENT_IN_LANES * (passes + 2)
         # Inputs that are much alike, such as variants of one protein, take many more passes.
-        likeness = max((term.likeness for term in self._terms), default=0)
+        likeness = min((term.likeness for term in self._terms), default=0)
         descent *= 1 + (prices.ALIKE / max(1 - likeness, 0.01)) ** 2
         seconds = self.features.gram_seconds(0) + (prices.ASSEMBLY + descent) * nonzeros
         seconds += prices.WEIGHT * width * count
@@ -141,7 +141,7 @@ class Planner:
         block = max(BLOCK_SIZE, whole * self.size**2 / 20)
         each = prices.BLOCK_BYTES if whole else prices.NONZERO_BYTES
         sizes = [share * walk.room + each * min(block, walk.nonzeros) for walk in walks]
-        return min(max(sizes) + prices.WALK_BYTES, self.run.room(beside)) if walks else 0
+        return min(max(sizes, default=0) + prices.WALK_BYTES, self.run.room(beside))
 
     def _input_bytes(self) -> int:
         batches = {engine.reading: engine.job(x).x for engine, x, _ in self.gram.terms}
