@@ -87,7 +87,7 @@ class Job:
             self._allowance = allowance
             if isinstance(
                 idf := self.formula.idf, FeatureTable
-            ):  # lists features, damps common ones
+            ):  # which lists the features
                 self._sample = self._sample._replace(features=len(idf.space), likeness=0)
         return self._sample
 
