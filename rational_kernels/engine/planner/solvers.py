@@ -92,7 +92,7 @@ class Planner:
         by_rows = min(3, self.size / rows) * self.size * (each + 4 * call / rows)
         seconds = min(self.disk_seconds(), by_rows) + 1.5 * self._smo_seconds()
         peak = self._smo_peak(8 * rows * self.size + self._buffers(self._gram_terms, whole=True))
-        return Plan("cache", reason, seconds, peak)
+        return Plan("cache", reason, seconds, peak + prices.WALK_BYTES)  # freed buffers linger
 
     def _linear(self) -> Plan:
         (_, _, nonzeros, width, *_), count = self.features, self.task.count
