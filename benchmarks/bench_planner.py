@@ -5,7 +5,6 @@
 
 import contextlib
 import itertools
-import math
 import signal
 import sys
 import warnings
@@ -27,11 +26,12 @@ FORCED = [
     {"route": "pairwise", "solver": "gram"},
     {"route": "pairwise", "solver": "cache"},
 ]
+LONGEST_SECONDS = 120
 NOTICEABLE_MB = 20  # below this, resident memory says more about the allocator than about the job
 
 
 class Overtaken(BaseException):
-    """A forced plan has already taken longer than `auto`, so it cannot be the best."""
+    """A fit has passed its deadline. For a forced plan, that means that it is not the best."""
 
 
 @contextlib.contextmanager
@@ -40,7 +40,7 @@ def deadline(seconds):
         raise Overtaken
 
     signal.signal(signal.SIGALRM, stop)
-    signal.setitimer(signal.ITIMER_REAL, min(seconds, 1e6))
+    signal.setitimer(signal.ITIMER_REAL, seconds)
     try:
         yield
     finally:
@@ -54,7 +54,7 @@ def fit(model, X, y):
     return model.fit(X, y)
 
 
-def timed_plan(model, X, y, limit=math.inf):
+def timed_plan(model, X, y, limit):
     """The plan of a fit and its measurement. A quick fit is repeated, and its best time counts."""
     plans, plan = [], Planner.plan
     with mock.patch.object(Planner, "plan", lambda *a: plans.append(plan(*a)) or plans[-1]):
@@ -74,7 +74,11 @@ def agree(ours, theirs, X):
 
 def contest(number, job):
     (X, y), auto = job.examples(), job.model()
-    plan, ours = timed_plan(auto, X, y)
+    try:
+        plan, ours = timed_plan(auto, X, y, LONGEST_SECONDS)
+    except Overtaken:
+        print(f"{number:2} {job.name:18}stopped after {LONGEST_SECONDS} s", flush=True)
+        return np.nan, np.nan
     best, winner = ours.seconds, "none quicker"
     for options in FORCED:
         rival = job.model(**options)

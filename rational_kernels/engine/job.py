@@ -85,9 +85,7 @@ class Job:
         if self._sample is None or allowance > 3 * self._allowance:
             self._sample = costs.sample(self.formula.transducer, self.batches, allowance)
             self._allowance = allowance
-            if isinstance(
-                idf := self.formula.idf, FeatureTable
-            ):  # which lists the features
+            if isinstance(idf := self.formula.idf, FeatureTable):  # which lists the features
                 self._sample = self._sample._replace(features=len(idf.space), likeness=0)
         return self._sample
 
