@@ -32,7 +32,8 @@ class Engine:
     def __init__(self, formula: Formula, reading: Preprocessing) -> None:
         self.formula, self.reading = formula, reading
         fst = Arrays.of(formula.transducer)
-        self._reads = [fst.table.labels[i] for i in np.unique(fst.ilabels).tolist()]
+        sides = [fst.ilabels] if formula.squared else [fst.ilabels, fst.olabels]
+        self._reads = [[fst.table.labels[i] for i in np.unique(ids).tolist()] for ids in sides]
         # Inputs remember their K(x, x) under this key, which does not keep the engine alive.
         self._key = object()
         # An entry lasts as long as its inputs do. A job is kept for the sample that it has taken.
@@ -44,9 +45,10 @@ class Engine:
 
     def encode(self, x: Inputs, y: Inputs | None = None) -> None:
         """Tokenise the collections that x and y are part of, and check that symbols can meet."""
-        kinds = self.reading.encode_whole(x) | self.reading.encode_whole(x if y is None else y)
-        check_comparable(kinds)
-        check_reads(self._reads, kinds)
+        written = self.reading.encode_whole(x if y is None else y)
+        check_comparable(kinds := self.reading.encode_whole(x) | written)
+        for labels, present in zip(self._reads, (kinds, written), strict=False):
+            check_reads(labels, present)
 
     def job(self, x: Inputs, y: Inputs | None = None) -> Job:
         self.encode(x, y)

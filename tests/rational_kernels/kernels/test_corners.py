@@ -83,8 +83,3 @@ def test_a_transducer_may_read_characters_and_write_words():
     kernel = rk.TransducerKernel(Fst.from_arcs([(0, 1, "a", "one")], finals=[1]))
     with pytest.warns(UserWarning, match="longer tokens"):
         assert kernel.value("a", ["one"]) == 1
-
-
-def test_an_arc_that_writes_a_word_is_merely_unused_on_characters():
-    arcs = [(0, 1, "a", "a", 2.0), (0, 1, "a", "<unk>")]
-    assert rk.TransducerKernel(Fst.from_arcs(arcs, finals=[1])).value("a", "a") == 2
