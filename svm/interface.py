@@ -6,6 +6,7 @@ It is for the packages of this distribution, and promises nothing to others.
 from svm.budget import LANES, cache_capacity, parse_size
 from svm.calibration import probabilities
 from svm.linear import SparseFeatures
+from svm.operator import SEARCH_BYTES, Operator
 from svm.problems import class_scores, predicted_codes, problem_count
 from svm.rows import CachedRows, GramMatrix
 from svm.supervised import Classifier, Regressor
@@ -21,8 +22,9 @@ from svm.validation import (
 )
 
 __all__ = [
-    "LANES", "CachedRows", "Classifier", "Design", "GramMatrix", "Regressor", "Solution",
-    "SparseFeatures", "Task", "cache_capacity", "check_column", "check_finite_gram",
-    "check_parameters", "check_targets", "class_scores", "encode_labels", "parse_size",
-    "predicted_codes", "probabilities", "problem_count", "thread_count", "training_scores",
+    "LANES", "SEARCH_BYTES", "CachedRows", "Classifier", "Design", "GramMatrix", "Operator",
+    "Regressor", "Solution", "SparseFeatures", "Task", "cache_capacity", "check_column",
+    "check_finite_gram", "check_parameters", "check_targets", "class_scores", "encode_labels",
+    "parse_size", "predicted_codes", "probabilities", "problem_count", "thread_count",
+    "training_scores",
 ]  # fmt: skip

@@ -12,7 +12,6 @@ import scipy.sparse
 
 from svm.budget import DEFAULT_MEMORY, require_memory
 from svm.errors import InputError
-from svm.linear import SparseFeatures
 from svm.program import Program
 from svm.rows import CachedRows, Rows
 from svm.training import Design, Solution, train
@@ -86,7 +85,7 @@ def regress(
     # The linear solver penalises its bias; centring makes that a pull towards the mean, not 0.
     mean = np.average(y, weights=bounds)
     y, bounds, zeros = y[index] - mean, bounds[index], np.zeros(len(index))
-    if isinstance(design, SparseFeatures):
+    if not isinstance(design, Rows):
         program = Program(index, -y, -bounds, bounds)
         options["epsilon"] = float(epsilon)
     else:  # one variable pulls each prediction up and another pulls it down

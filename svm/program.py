@@ -1,4 +1,4 @@
-"""The quadratic program that both solvers take, what they return, and how they are watched."""
+"""The quadratic program that all solvers take, what they return, and how they are watched."""
 
 import math
 from collections.abc import Callable
@@ -16,7 +16,7 @@ class Program:
     """Minimise ½ βᵀQβ + linear·β over lower ≤ β ≤ upper, with Q[s, t] = K[index[s], index[t]].
 
     SMO keeps Σβ at its value in `start` (zeros if None). Variables carry their own sign, so that
-    β is yα in a classifier and neither solver knows about labels.
+    β is yα in a classifier and no solver knows about labels.
     """
 
     index: np.ndarray

@@ -13,17 +13,18 @@ import numpy as np
 import scipy.sparse
 from sklearn.exceptions import ConvergenceWarning
 
-from svm import linear, smo
+from svm import linear, operator, smo
 from svm.budget import LANES
 from svm.errors import Message, Parameter
 from svm.linear import SparseFeatures
+from svm.operator import Operator
 from svm.program import Monitor, Optimum, Program
 from svm.rows import CachedRows, Rows
 from svm.validation import check_parameters, thread_count
 
-SMO_TOL, LINEAR_TOL = 1e-3, 1e-2
+SMO_TOL, LINEAR_TOL, OPERATOR_TOL = 1e-3, 1e-2, 1e-4
 
-Design = Rows | SparseFeatures
+Design = Rows | SparseFeatures | Operator
 Progress = Callable[[float], None]
 
 
@@ -58,16 +59,20 @@ def train(
 ) -> Solution:
     """Solve `program(0)` to `program(count - 1)`. The result does not depend on `n_jobs`.
 
-    `tol` and `max_iter` default to the solver's own; only the linear solver takes an `epsilon`.
+    `tol` and `max_iter` default to the solver's own; SMO takes no `epsilon`.
     `progress` is given fractions that add up to 1, by one thread at a time.
     """
     check_parameters({"tol": tol, "max_iter": max_iter})
-    sparse = isinstance(design, SparseFeatures)
-    tolerance = float(tol or (LINEAR_TOL if sparse else SMO_TOL))
+    default, width, measure = SMO_TOL, 1, "violation"
+    if isinstance(design, SparseFeatures):
+        default, width = LINEAR_TOL, LANES
+    elif isinstance(design, Operator):
+        default, width, measure = OPERATOR_TOL, design.width, "relative duality gap"
+    tolerance = float(tol or default)
     coef = None
     if isinstance(design, SparseFeatures) and design.keeps_weights:
         coef = np.empty((design.matrix.shape[1], count))
-    groups = np.array_split(np.arange(count), -(-count // LANES) if sparse else count)
+    groups = np.array_split(np.arange(count), -(-count // width))
     stop, lock = Event(), Lock()
 
     @np.errstate(over="ignore", invalid="ignore")  # the monitor raises instead
@@ -84,20 +89,25 @@ def train(
             optima = linear.solve(
                 design, programs, len(group), out, epsilon, tolerance, max_iter, watch
             )
+        elif isinstance(design, Operator):
+            programs = map(program, group)
+            optima = operator.solve(design, programs, epsilon, tolerance, max_iter, watch)
         else:
             optima = [smo.solve(design, program(group[0]), tolerance, max_iter, watch)]
         watch.finish(optima)
         return optima
 
-    # Problems take turns at a cache, each finding the rows that the others computed.
-    threads = min(thread_count(n_jobs), 1 if isinstance(design, CachedRows) else len(groups))
+    # Problems take turns at a cache, each finding the rows that the others computed. An operator
+    # uses the threads within a product.
+    in_turn = isinstance(design, CachedRows | Operator)
+    threads = min(thread_count(n_jobs), 1 if in_turn else len(groups))
     results = _in_threads(solve, groups, threads, stop) if threads > 1 else map(solve, groups)
     optima = [optimum for result in results for optimum in result]
 
     worst = max(optima, key=lambda optimum: optimum.violation)
     if worst.violation > tolerance:
         message = Message(
-            f"the solver stopped after {worst.n_iter:,} iterations with a violation of "
+            f"the solver stopped after {worst.n_iter:,} iterations with a {measure} of "
             f"{worst.violation:.3g}, above the tolerance of {tolerance:g}; normalise the kernel "
             "or the features, lower C, or raise ",
             *(Parameter("max_iter"), " or ", Parameter("tol")),
