@@ -26,6 +26,7 @@ from .kernels.elementwise import PowerSeries as PowerSeries
 from .kernels.elementwise import Sigmoid as Sigmoid
 from .kernels.factored import RationalKernel as RationalKernel
 from .kernels.function import FunctionKernel as FunctionKernel
+from .kernels.lsgkm import LsGkm as LsGkm
 from .kernels.ngrams import GappyNGram as GappyNGram
 from .kernels.ngrams import NGram as NGram
 from .kernels.patterns import Motifs as Motifs

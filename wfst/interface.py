@@ -12,7 +12,7 @@ import numpy as np
 from .algorithms.structure import topological_order
 from .algorithms.trim import keep_arcs
 from .atomic import atomic_path
-from .batch import END_ID, Batch, gather_ranges, id_map, sorted_symbols
+from .batch import END_ID, Batch, Graph, gather_ranges, id_map, sorted_symbols
 from .batching import batch_of, with_both_strands
 from .construction import offsets_of
 from .fst import Fst
@@ -30,6 +30,7 @@ __all__ = [
     "SAME_ID",
     "Arrays",
     "Batch",
+    "Graph",
     "Symbol",
     "SymbolTable",
     "atomic_path",

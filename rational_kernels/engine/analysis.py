@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wfst import Fst, remove_epsilon
+from wfst import Fst
 from wfst.interface import ANY_ID, EPSILON_ID, FIRST_SYMBOL_ID, SAME_ID, Arrays, keep_arcs
 
 from ..runtime.errors import InputError
+from .normal_form import normal_form
 
 
 class NoFeaturesError(InputError):
@@ -28,7 +29,7 @@ class Window(NamedTuple):
 
 
 class Analysis(NamedTuple):
-    machine: Fst  # equivalent, trim, and free of ε:ε arcs
+    machine: Fst  # in normal form
     arrays: Arrays  # of `machine`
     # A state is absorbing if all it does is loop without writing. The weight of reading the rest of
     # an input from there is worked out once, so a feature is complete as soon as it is written.
@@ -41,9 +42,7 @@ class Analysis(NamedTuple):
 @functools.lru_cache(maxsize=64)
 def analyse(transducer: Fst) -> Analysis:
     """Raises NoFeaturesError if a single input could have infinitely many outputs."""
-    fst = Arrays.of(machine := transducer.trim())
-    if np.any((fst.ilabels == EPSILON_ID) & (fst.olabels == EPSILON_ID)):
-        fst = Arrays.of(machine := remove_epsilon(machine).trim())
+    fst = Arrays.of(machine := normal_form(transducer))
     if np.any(fst.olabels == ANY_ID):
         raise NoFeaturesError.because("T writes ANY symbol; give the kernel an alphabet")
     if not keep_arcs(machine, fst.ilabels == EPSILON_ID).is_acyclic:

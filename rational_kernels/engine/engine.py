@@ -14,16 +14,21 @@ from wfst.interface import Arrays, offsets_of
 from ..inputs.collection import Inputs
 from ..inputs.preprocessing import Preprocessing, check_comparable, check_reads
 from ..runtime import prices, progress
+from ..runtime.errors import InputError, Parameter
 from ..runtime.run import Run, spans
+from . import tabled
 from .features import held, matrices
 from .features.space import FeatureTable
 from .job import Formula, Job
-from .planner.routes import ROUTES, Quote, choose, features_quote
+from .planner.routes import ROUTES, SHORTCUTS, Quote, choose, features_quote
 from .weight_range import has_only_light_paths
+from .windows import tables
+from .windows.tables import WindowCounts
 
 _MOST_SYMBOLS = 2**20  # in a block that crosses a network
 
 Result = TypeVar("Result")
+Weights = FeatureTable | WindowCounts  # a linear function of an input, for each of some problems
 
 
 class Engine:
@@ -49,6 +54,10 @@ class Engine:
         check_comparable(kinds := self.reading.encode_whole(x) | written)
         for labels, present in zip(self._reads, (kinds, written), strict=False):
             check_reads(labels, present)
+        for inputs in (x, y or x) if self.formula.position_weights is not None else ():
+            if inputs.root.encodings[self.reading].batch.graph is not None:
+                cause = " is for strings and token lists; a lattice has no middle"
+                raise InputError(Parameter("position_weights"), cause)
 
     def job(self, x: Inputs, y: Inputs | None = None) -> Job:
         self.encode(x, y)
@@ -76,17 +85,18 @@ class Engine:
         job = self.job(x, y)
         route, seconds, _ = choose(job, run.route)
         run = run.announce(seconds, "the Gram matrix")
-        matrix: np.ndarray = ROUTES[route].gram(job, run)
+        matrix: np.ndarray = ROUTES[route].gram(job if route in SHORTCUTS else job.plain, run)
         if y is None and (x is x.root or not x.root.reused):
             x.numbers((self._key, run.route), lambda _: matrix.diagonal().copy())
         return matrix
 
-    def diagonal(self, x: Inputs, run: Run) -> np.ndarray:
+    def diagonal(self, x: Inputs, run: Run, *, on_executor: bool = False) -> np.ndarray:
         """K(x, x), which is remembered, so the caller must not write to it."""
 
         def compute(inputs: Inputs) -> Any:
-            job = self.job(inputs)
-            return ROUTES[choose(job, run.route, diagonal=True).route].diagonal(job, run)
+            if not on_executor or run.executor.workers == 1:
+                return _norms(self, inputs, run)
+            return np.concatenate(list(over_blocks(_norms, self, inputs, run, "Self-similarities")))
 
         return x.numbers((self._key, run.route), compute)
 
@@ -109,11 +119,20 @@ class Engine:
     def weights(self, x: Inputs, coefficients: Any, run: Run) -> FeatureTable:
         """Φᵀ times a matrix with a row for each input. The result is sparse if that is."""
         multiply = matrices.weights if isinstance(coefficients, np.ndarray) else held.sparse_weights
-        return multiply(self.job(x), coefficients, run)
+        return multiply(self.job(x).plain, coefficients, run)
 
-    def scores(self, x: Inputs, table: FeatureTable, run: Run) -> tuple[np.ndarray, np.ndarray]:
+    def window_counts(self, x: Inputs, coefficients: np.ndarray, run: Run) -> WindowCounts:
+        """The same function as a table of windows, for a job that has one."""
+        job = self.job(x).windows
+        words = job.words(run) if job else None
+        assert job is not None and words is not None
+        return WindowCounts.of(job.form, words, tables.count(job.x, words, coefficients, run))
+
+    def scores(self, x: Inputs, weights: Weights, run: Run) -> tuple[np.ndarray, np.ndarray]:
         """Φ times the weights, and K(x, x)."""
-        return matrices.scores(self.job(x), table, run)
+        if isinstance(weights, FeatureTable):
+            return matrices.scores(self.job(x).plain, weights, run)
+        return tabled.scores(self.job(x), weights, run), self.diagonal(x, run)
 
     def is_below(self, x: Inputs, limit: float) -> np.ndarray:
         """For each input, whether K(x, x) has terms, and all of them are below `limit`."""
@@ -136,7 +155,7 @@ class Engine:
         if root not in self._indexes and walk.index_bytes <= min(run.room(0), run.memory):
             self._indexes[root] = None
             with suppress(SizeLimitError):  # the size was an estimate
-                self._indexes[root] = held.InvertedIndex(self.job(root), run)
+                self._indexes[root] = held.InvertedIndex(self.job(root).plain, run)
         return self._indexes.get(root)
 
 
@@ -152,10 +171,7 @@ def over_blocks(
 
     Errors and warnings about inputs came with their encoding, so they do not depend on the blocks.
     """
-    sizes = np.ones(len(x), np.int64)
-    for batch, _ in x.root.encodings.values():
-        sizes = np.maximum(sizes, np.diff(batch.input_bounds)[x.indices])
-    cuts = spans(offsets_of(sizes), run.executor.task_size(sizes.sum(), _MOST_SYMBOLS))
+    cuts = blocks_of(x, lambda total: run.executor.task_size(total, _MOST_SYMBOLS))
     blocks = [x[low:high] for low, high in cuts] if len(cuts) > 1 else [x]
     shared = run.executor.share(value, key=key)
     results = run.executor.map(function, ((shared, block, run) for block in blocks))
@@ -165,10 +181,23 @@ def over_blocks(
             yield result
 
 
+def blocks_of(x: Inputs, size: Callable[[float], float]) -> list[tuple[int, int]]:
+    """Spans of encoded inputs, each with about `size(total)` of their total number of symbols."""
+    sizes = np.ones(len(x), np.int64)
+    for batch, _ in x.root.encodings.values():
+        sizes = np.maximum(sizes, np.diff(batch.input_bounds)[x.indices])
+    return spans(offsets_of(sizes), size(sizes.sum()))
+
+
 # A cluster names its tasks after these functions.
+def _norms(engine: Engine, x: Inputs, run: Run) -> Any:
+    route = choose(job := engine.job(x), run.route, diagonal=True).route
+    return ROUTES[route].diagonal(job if route in SHORTCUTS else job.plain, run)
+
+
 def _rows(engine: Engine, x: Inputs, run: Run) -> list[held.Chunk]:
-    return held.chunks(engine.job(x), run)
+    return held.chunks(engine.job(x).plain, run)
 
 
 def _support_sizes(engine: Engine, x: Inputs, run: Run) -> FeatureTable:
-    return matrices.support_sizes(engine.job(x), run)
+    return matrices.support_sizes(engine.job(x).plain, run)

@@ -1,20 +1,26 @@
 """What the planner prices and a route computes: a formula, and the batches to apply it to."""
 
+import functools
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from wfst import Fst
-from wfst.interface import Batch
+from wfst.interface import Batch, Symbol
 
-from ..runtime.errors import InputError
+from ..runtime.errors import InputError, Parameter
 from .features import costs
 from .features.space import FeatureTable
 from .features.strands import Complement, treats_strands_alike
 from .features.trie_walk import Columns
 from .features.walk import BLOCK_SIZE, walk
+from .windows.form import Form, form_of, letters_of
+from .windows.listing import Windows
+from .windows.matrices import WindowJob
+from .windows.positions import PositionWeights, weighted_suffixes
+from .windows.shape import Shape, shape_of
 
 RESCALINGS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "sqrt": lambda counts: np.copysign(np.sqrt(np.abs(counts)), counts),
@@ -35,6 +41,11 @@ class Formula:
     rescale: str | None = None  # one of RESCALINGS, applied to each feature
     idf: FeatureTable | bool = False  # a factor for each feature; True until they are learned
     complement: Complement | None = None  # if the inputs come on both strands
+    position_weights: PositionWeights = None
+
+    @property
+    def strands(self) -> int:
+        return 1 if self.complement is None else 2
 
     @property
     def is_rational(self) -> bool:
@@ -45,6 +56,22 @@ class Formula:
         """`complement`, if a feature and its reverse complement are sure to have one column."""
         alike = self.complement and treats_strands_alike(self.transducer, self.complement)
         return self.complement if alike else None
+
+    def shape(self, symbols: Iterable[Symbol]) -> Shape | None:
+        """The window, if there is one on inputs that are made of `symbols`."""
+        return shape_of(self.transducer, symbols, squared=self.squared)
+
+    def weighted_shape(self, symbols: Iterable[Symbol]) -> Shape:
+        if (shape := self.shape(symbols)) is None:
+            raise InputError(
+                Parameter("position_weights"),
+                " needs a window kernel: one that skips any symbols at weight one, reads a stretch "
+                "of bounded length, and skips the rest",
+            )
+        return shape
+
+    def windows(self, batch: Batch, form: Form) -> Windows:
+        return Windows.of(batch, form, self.strands, self.position_weights)
 
     def columns(self, batch: Batch, block_size: int = BLOCK_SIZE) -> Iterator[Columns]:
         """The feature matrix Φ of a batch, a block of columns at a time."""
@@ -67,6 +94,9 @@ class Job:
     _sample: costs.Cost | None = field(default=None, init=False)
     _allowance: float = field(default=0.0, init=False)  # that `_sample` was given
 
+    def __sizeof__(self) -> int:
+        return sum(batch.labels.nbytes for batch in self.batches)
+
     @property
     def batches(self) -> list[Batch]:
         return [self.x] if self.y is None else [self.x, self.y]
@@ -76,6 +106,48 @@ class Job:
         """The entries of the Gram matrix that have to be computed."""
         halved = self.y is None and self.formula.squared
         return len(self.x) * len(self.batches[-1]) / (2 if halved else 1)
+
+    @functools.cached_property
+    def windows(self) -> WindowJob | None:
+        """The job as a sum over pairs of windows, if it is one."""
+        formula, symbols = self.formula, self._symbols
+        are_strings = all(batch.graph is None and len(batch) for batch in self.batches)
+        if (
+            formula.log
+            or not (formula.is_rational and are_strings)
+            or not (shape := formula.shape(symbols))
+        ):
+            return None
+        if not (
+            form := form_of(shape, letters_of(shape, symbols, formula.squared), formula.squared)
+        ):
+            return None
+        x, *y = (formula.windows(batch, form) for batch in self.batches)
+        alike = formula.complement is not None and form.treats_alike(formula.complement)
+        return WindowJob(form, x, y[0] if y else None, alike)
+
+    @property
+    def plain(self) -> "Job":
+        """The same job with any position weights moved into the inputs, as the routes take it."""
+        return self if self.formula.position_weights is None else self._weighted
+
+    @functools.cached_property
+    def _weighted(self) -> "Job":
+        formula = self.formula
+        shape, weighing = (
+            formula.weighted_shape(self._symbols),
+            (formula.strands, formula.position_weights),
+        )
+        anchored = replace(
+            formula, transducer=shape.anchored(formula.squared), position_weights=None
+        )
+        return Job(
+            anchored, *(weighted_suffixes(b, shape.shortest, *weighing) for b in self.batches)
+        )
+
+    @property
+    def _symbols(self) -> list[Symbol]:
+        return [symbol for batch in self.batches for symbol in batch.table.symbols]
 
     def bound(self) -> costs.Cost | None:
         return costs.bound(self.formula.transducer, self.batches)

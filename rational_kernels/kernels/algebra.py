@@ -18,6 +18,7 @@ from ..runtime.errors import InputError, InputTypeError, Parameter
 from ..runtime.run import Run
 from .base import Kernel
 from .factored import FactoredKernel
+from .sequence import SequenceKernel
 
 _ROWS_PER_TASK = 256
 _LEAST_NORM = 1e-300  # a smaller K(x, x) has lost digits
@@ -135,6 +136,7 @@ class Sum(Combination):
         branches, readings = [], set()
         for (name, kernel), weight in zip(self.kernels, self._weights, strict=True):
             is_raw = isinstance(kernel, FactoredKernel) and kernel._engine.formula.is_rational
+            is_raw = is_raw and kernel.position_weights is None
             if not (is_raw or isinstance(kernel, Sum)):
                 raise AttributeError(f"the term {name!r} is not a raw T∘T⁻¹, so the sum has no T")
             readings |= {leaf._engine.reading for _, leaf in kernel._leaves() or ()}
@@ -182,16 +184,16 @@ class Sum(Combination):
         terms = zip(self._parts(), self._weights, strict=True)
         return sum((w * k._diagonal(x, run) for k, w in terms if w), np.zeros(len(x)))
 
-    def _leaves(self) -> list[tuple[str, FactoredKernel]] | None:
+    def _terms(self) -> list[tuple[str, SequenceKernel]] | None:
         leaves = []
         for name, kernel in self.kernels:
-            if (own := kernel._leaves()) is None:
+            if (own := kernel._terms()) is None:
                 return None
             leaves += [(f"{name}__{inner}" if inner else name, leaf) for inner, leaf in own]
         return leaves
 
     def _leaf_scales(self, diagonals: np.ndarray, x: Inputs) -> np.ndarray:
-        ends = np.cumsum([len(kernel._leaves() or ()) for kernel in self._parts()])
+        ends = np.cumsum([len(kernel._terms() or ()) for kernel in self._parts()])
         terms = zip(self._parts(), self._weights, np.split(diagonals, ends[:-1]), strict=True)
         return np.concatenate([math.sqrt(w) * k._leaf_scales(own, x) for k, w, own in terms])
 
@@ -241,8 +243,8 @@ class Normalized(Kernel):
     def _diagonal(self, x: Inputs, run: Run) -> np.ndarray:
         return (self._inverse_norms(self.kernel._diagonal(x, run), x) > 0) * 1.0
 
-    def _leaves(self) -> list[tuple[str, FactoredKernel]] | None:
-        return self.kernel._leaves()
+    def _terms(self) -> list[tuple[str, SequenceKernel]] | None:
+        return self.kernel._terms()
 
     def _leaf_scales(self, diagonals: np.ndarray, x: Inputs) -> np.ndarray:
         scales = self.kernel._leaf_scales(diagonals, x)

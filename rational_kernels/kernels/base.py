@@ -20,6 +20,7 @@ from .docstrings import InheritsDocs
 
 if TYPE_CHECKING:
     from .factored import FactoredKernel
+    from .sequence import SequenceKernel
 
 
 class _ClassName:
@@ -279,7 +280,7 @@ class Kernel(InheritsDocs, BaseEstimator):
 
         Terms of weight 0 count only where a solver may list their features.
         """
-        unused = not values_only and self._leaves() is not None
+        unused = not values_only and self._terms() is not None
         rows = self._encoded(x, unused)
         columns = [(None, None)] * len(rows) if y is None else self._encoded(y, unused)
         terms = [
@@ -352,13 +353,18 @@ class Kernel(InheritsDocs, BaseEstimator):
             raise InputTypeError(f"{type(self).__name__} must define value(self, x, y)")
         return self.value(x, y)
 
-    def _leaves(self) -> list[tuple[str, FactoredKernel]] | None:
-        """The named T∘T⁻¹ kernels that supply this one's explicit features, or None if it has none.
+    def _terms(self) -> list[tuple[str, SequenceKernel]] | None:
+        """The named kernels of one transducer that add up to this one, or None if there are none.
 
-        Its features are those of its leaves side by side, each multiplied by `_leaf_scales`.
+        Each is multiplied on both sides by its `_leaf_scales`.
         """
         return None
 
+    def _leaves(self) -> list[tuple[str, FactoredKernel]] | None:
+        """The terms, if all are T∘T⁻¹. Their features side by side are then this kernel's."""
+        terms: Any = self._terms()
+        return terms if terms and all(term._writes_features for _, term in terms) else None
+
     def _leaf_scales(self, diagonals: np.ndarray, x: Inputs) -> np.ndarray:
-        """From the leaves' K(x, x) to their factors; both have the shape (leaves, inputs)."""
+        """From the terms' K(x, x) to their factors; both have the shape (terms, inputs)."""
         return np.ones_like(diagonals)

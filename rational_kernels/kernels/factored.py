@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -53,8 +53,7 @@ class FactoredKernel(SequenceKernel):
 
     def _formula(self) -> Formula:
         idf = getattr(self, "idf_", True) if self.idf else False
-        complement = self._alphabet.complement if self._alphabet and self.both_strands else None
-        return Formula(self._machine, rescale=self.rescale, idf=idf, complement=complement)
+        return replace(super()._formula(), rescale=self.rescale, idf=idf)
 
     def _fit(self, x: Inputs, y: Any, run: Run) -> None:
         if self.idf:
@@ -63,9 +62,6 @@ class FactoredKernel(SequenceKernel):
 
     def _columns(self, batch: Batch) -> Iterator[Columns]:
         return self._engine.formula.columns(batch)
-
-    def _leaves(self) -> list[tuple[str, FactoredKernel]]:
-        return [("", self)]
 
 
 @dataclass(eq=False, repr=False)

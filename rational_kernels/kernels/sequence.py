@@ -1,5 +1,6 @@
 """What all kernels on strings, token lists and acceptors share."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,6 +12,8 @@ from wfst.interface import Batch
 
 from ..engine.engine import Engine
 from ..engine.job import Formula
+from ..engine.planner.routes import SHORTCUTS
+from ..engine.windows.positions import checked_weights
 from ..inputs.alphabets import Alphabet, resolve_alphabet
 from ..inputs.collection import Inputs, as_inputs
 from ..inputs.preprocessing import Preprocessing
@@ -33,12 +36,16 @@ class SequenceKernel(Kernel):
             be skipped but never match.
         both_strands: Read each input together with its reverse complement. The alphabet must be
             "dna" or "rna", and None then means "dna".
+        position_weights: For a window kernel, weigh each window by its distance from the middle
+            one. A number is the distance over which the weight halves. A list gives the weights at
+            distances 0, 1, 2 and so on, the last serving all beyond.
     """
 
     tokens: str = "chars"
     lowercase: bool = False
     alphabet: str | tuple[str, ...] | None = None
     both_strands: bool = False
+    position_weights: float | Sequence[float] | None = None
 
     _writes_features = True  # if not, what the transducer writes is the second input
 
@@ -50,7 +57,8 @@ class SequenceKernel(Kernel):
             Y: Those of the columns. None stands for X.
         """
         y = None if Y is None else as_inputs(Y, "Y")
-        return self._engine.cost(as_inputs(X), y, Run.of()).route
+        route = self._engine.cost(as_inputs(X), y, Run.of()).route
+        return SHORTCUTS.get(route, route)
 
     def __setattr__(self, name: str, value: Any) -> None:
         # A new parameter voids what was built or learned; a new fitted value voids the engine.
@@ -68,7 +76,14 @@ class SequenceKernel(Kernel):
 
     def _formula(self) -> Formula:
         """What the engine is to compute with `_machine`."""
-        raise NotImplementedError
+        complement = self._alphabet.complement if self._alphabet and self.both_strands else None
+        weights = checked_weights(self.position_weights)
+        return Formula(
+            self._machine, self._writes_features, complement=complement, position_weights=weights
+        )
+
+    def _terms(self) -> list[tuple[str, "SequenceKernel"]] | None:
+        return [("", self)]
 
     def _restrict(self, machine: Fst, letters: tuple[str, ...]) -> Fst:
         """Spell out the wildcard arcs, so that a symbol outside `letters` never matches.
@@ -96,6 +111,8 @@ class SequenceKernel(Kernel):
         if self.both_strands and alphabet is not None and alphabet.complements is None:
             raise InputError(f"both_strands needs alphabet 'dna' or 'rna', got {self.alphabet!r}")
         _ = self._machine
+        if self.position_weights is not None:
+            self._formula().weighted_shape(())
 
     @property
     def _alphabet(self) -> Alphabet | None:
@@ -118,7 +135,7 @@ class SequenceKernel(Kernel):
         return Engine(self._formula(), reading)
 
     def _batch(self, x: Inputs) -> Batch:
-        return self._engine.job(x).x
+        return self._engine.job(x).plain.x
 
     def _encode(self, x: Inputs) -> None:
         self._engine.reading.encode_whole(x)

@@ -1,6 +1,6 @@
 """Kernels K = U for any transducer U, which need be neither symmetric nor positive definite."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from wfst import Fst
 
@@ -27,7 +27,10 @@ class DirectKernel(SequenceKernel):
         super()._validate()
 
     def _formula(self) -> Formula:
-        return Formula(self._machine, squared=False, log=self.log)
+        return replace(super()._formula(), log=self.log)
+
+    def _terms(self) -> list[tuple[str, SequenceKernel]] | None:
+        return None if self.log else super()._terms()
 
 
 @dataclass(eq=False, repr=False)

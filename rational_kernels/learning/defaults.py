@@ -16,7 +16,6 @@ from ..kernels.distance import Gaussian
 from ..kernels.ngrams import GappyNGram, NGram
 
 _SAMPLE = 500
-_LARGEST_GRAM = 15_000  # inputs whose Gram matrix fits the default memory budget
 _WEIGHTED: dict[str, Any] = {"lowercase": True, "rescale": "log", "idf": True}
 
 
@@ -31,10 +30,10 @@ def default_kernel(x: Inputs) -> Kernel:
     if not all(isinstance(item, str) for item in items):
         return words
     sample = [text.upper() for text in items[:: 1 + len(items) // _SAMPLE]]
-    return _biological(sample, len(items)) or _sum(chars=NGram((2, 5), **_WEIGHTED), words=words)
+    return _biological(sample) or _sum(chars=NGram((2, 5), **_WEIGHTED), words=words)
 
 
-def _biological(sample: list[str], count: int) -> Kernel | None:
+def _biological(sample: list[str]) -> Kernel | None:
     letters = Counter("".join(sample))
     if letters[" "] or letters.total() < 12 * len(sample):
         return None
@@ -47,11 +46,9 @@ def _biological(sample: list[str], count: int) -> Kernel | None:
     alphabet = "dna" if mostly("ACGTUN") else "protein"
     if _are_variants(sample):
         return Gaussian(kernel=WeightedDegree(1, alphabet=alphabet))
-    # Gapped k-mers have too many features for the linear solver, which large sets need.
-    fits = count <= _LARGEST_GRAM
     if alphabet == "dna":
-        return GappedKmer(10, 6, both_strands=True) if fits else NGram((6, 8), both_strands=True)
-    return GappedKmer(6, 3, alphabet=alphabet) if fits else NGram(3, alphabet=alphabet)
+        return GappedKmer(10, 6, both_strands=True)
+    return GappedKmer(6, 3, alphabet=alphabet)
 
 
 def _are_variants(sample: list[str]) -> bool:

@@ -36,19 +36,22 @@ class SequenceEstimator(InheritsDocs, HasClient, BaseEstimator):
         normalize: Train on the normalised kernel. An unweighted sum of normalised kernels is left
             as it is.
         solver: "gram" (SMO on the whole matrix), "cache" (SMO on cached rows), "linear" (coordinate
-            descent on explicit features), or "auto" to choose by time and memory.
+            descent on explicit features), "operator" (products with a matrix that is never held),
+            or "auto" to choose by time and memory.
         loss: "hinge" charges an error by its size. "squared_hinge" charges its square, and takes
-            the linear solver.
+            the linear or the operator solver.
         tol: The largest violation of the optimality conditions to accept, above 0. None is 0.001
-            for SMO and 0.01 for the linear solver.
-        max_iter: The most SMO steps, or passes of the linear solver, for each problem. None leaves
-            it to the solver. Stopping short of `tol` gives a ConvergenceWarning.
+            for SMO and 0.01 for the linear solver. For the operator solver it is the duality gap as
+            a share of the objective, and None is 0.0001.
+        max_iter: The most SMO steps, passes of the linear solver or products, for each problem.
+            None leaves it to the solver. Stopping short of `tol` gives a ConvergenceWarning.
         route: How to compute: "features", "pairwise", "reference", or "auto" for the one that is
             expected to be quickest. The values agree up to rounding.
         n_jobs: The number of threads. None is one, and -1 one for each core. The result does not
             depend on it.
         memory: The budget, in bytes or as a size such as "2GB" or "500MB".
-        client: A `distributed.Client` for features, Gram tiles and prediction. It is never saved.
+        client: A `distributed.Client` for features, Gram tiles, products and prediction. It is
+            never saved.
 
     Attributes:
         kernel_: The fitted copy of the kernel, normalised if that was asked for.

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,9 @@ import scipy.sparse
 
 from wfst import Mark
 
+from ..engine.engine import Weights
 from ..engine.features.held import FeatureMatrix, assemble
-from ..engine.features.space import FeatureSpace, FeatureTable
+from ..engine.features.space import FeatureSpace
 from ..inputs.collection import Inputs
 from ..inputs.preprocessing import check_comparable
 from ..kernels.base import Kernel
@@ -20,10 +22,13 @@ from ..runtime.run import Run
 
 
 class FeatureMap:
-    """Φ for a fitted kernel. A linear function of Φ is a FeatureTable for each leaf."""
+    """Φ for a fitted kernel. A linear function of Φ is some `Weights` for each leaf.
 
-    def __init__(self, kernel: Kernel) -> None:
-        named = kernel._leaves()
+    Unless the features must be `explicit`, a leaf may be any transducer, whose weights are a table.
+    """
+
+    def __init__(self, kernel: Kernel, *, explicit: bool = True) -> None:
+        named: Any = kernel._leaves() if explicit else kernel._terms()
         if named is None:
             raise InputError(
                 f"{' '.join(repr(kernel).split()):.120} has no explicit features: only T∘T⁻¹ "
@@ -52,16 +57,28 @@ class FeatureMap:
         """Each leaf's factor for each input."""
         return self.kernel._leaf_scales(np.stack([e.diagonal(x, run) for e in self.engines]), x)
 
-    def weights(self, x: Inputs, chosen: Any, coefficients: Any, run: Run) -> list[FeatureTable]:
-        """Σ coefficients[i] Φ(x[chosen[i]]), for each of their columns; sparse if they are."""
-        tables: list[FeatureTable] = []
-        for engine, scale in zip(self.engines, self.scales(x, run)[:, chosen], strict=True):
+    def weights(
+        self, x: Inputs, chosen: Any, coefficients: Any, run: Run, tabled: Sequence[bool] = ()
+    ) -> list[Weights]:
+        """Σ coefficients[i] Φ(x[chosen[i]]), for each of their columns; sparse if they are.
+
+        The leaves that are `tabled` get counts of windows.
+        """
+        tables: list[Weights] = []
+        for engine, scale, is_tabled in zip_longest(
+            self.engines, self.scales(x, run)[:, chosen], tabled
+        ):
             left = replace(run, memory=run.memory - sum(table.nbytes for table in tables))
             scaled = scipy.sparse.diags_array(scale, format="csr") @ coefficients
-            tables.append(engine.weights(x[chosen], scaled, left))
+            if is_tabled:  # all of x, which spares a copy, as a coefficient of 0 costs little
+                spread = np.zeros((len(x), scaled.shape[1]))
+                spread[chosen] = scaled if isinstance(scaled, np.ndarray) else scaled.toarray()
+                tables.append(engine.window_counts(x, spread, run))
+            else:
+                tables.append(engine.weights(x[chosen], scaled, left))
         return tables
 
-    def scores(self, x: Inputs, weights: Sequence[FeatureTable], run: Run) -> np.ndarray:
+    def scores(self, x: Inputs, weights: Sequence[Weights], run: Run) -> np.ndarray:
         """Φ(x) times the weights, in one pass over each leaf's features."""
         pairs = zip(self.engines, weights, strict=True)
         sums, diagonals = zip(*(e.scores(x, table, run) for e, table in pairs), strict=True)

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.engine import over_blocks
-from ..engine.features.space import FeatureTable
+from ..engine.engine import Weights, over_blocks
+from ..engine.tabled import form_for
+from ..engine.windows.tables import WindowCounts
 from ..inputs.collection import Inputs, as_inputs
 from ..kernels.base import Kernel
 from ..runtime.run import Run
@@ -18,15 +19,15 @@ _BLOCK_BYTES = 128_000_000  # of kernel values held at once
 
 @dataclass(eq=False)
 class FeatureWeights:
-    """Predicts in one pass over the features, however many support vectors there were."""
+    """Predicts in one pass over features or windows, however many support vectors there were."""
 
-    tables: list[FeatureTable]  # for each leaf of the kernel, features × problems
+    tables: list[Weights]  # for each leaf of the kernel
     kinds: list[list[str]]  # of the training inputs
 
     form = "weights"  # in a model file
 
     def scores(self, kernel: Kernel, x: Inputs, run: Run) -> np.ndarray:
-        features = FeatureMap(kernel)
+        features = FeatureMap(kernel, explicit=False)
         features.check_kinds(x, self.kinds)
         return features.scores(x, self.tables, run)
 
@@ -34,8 +35,12 @@ class FeatureWeights:
         return {"tables": self.tables, "kinds": self.kinds}
 
     def fits(self, kernel: Kernel, problems: int) -> bool:
-        shapes, leaves = [t.values.shape[1:] for t in self.tables], len(FeatureMap(kernel).leaves)
-        return shapes == [(problems,)] * leaves and len(self.kinds) == leaves
+        formulas = [engine.formula for engine in FeatureMap(kernel, explicit=False).engines]
+        return len(self.kinds) == len(formulas) == len(self.tables) and all(
+            table.values.shape[1:] == (problems,)
+            and (form_for(formula, table) if isinstance(table, WindowCounts) else formula.squared)
+            for formula, table in zip(formulas, self.tables, strict=True)
+        )
 
 
 @dataclass(eq=False)

@@ -9,23 +9,26 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from svm.interface import LANES, Design, GramMatrix, Solution, SparseFeatures, Task
+from svm.interface import LANES, Design, GramMatrix, Operator, Solution, SparseFeatures, Task
 from wfst import SizeLimitError
 
 from ..engine import tiles
+from ..engine.engine import Weights
 from ..engine.features.space import FeatureTable
 from ..engine.planner.solvers import Planner
+from ..engine.products import Products, Term
 from ..engine.rows import RowSource
 from ..inputs.collection import Inputs
 from ..kernels.algebra import check_kernel
 from ..kernels.base import Kernel
 from ..runtime.errors import Parameter, warn
 from ..runtime.prices import NONZERO_BYTES, WEIGHTS_SHARE
-from ..runtime.run import release_freed_memory
+from ..runtime.run import Run, release_freed_memory
 from .feature_map import FeatureMap
 from .predictors import FeatureWeights, Predictor, SupportExpansion
 
 _LARGEST_DENSE = 32_000_000  # bytes of dual coefficients
+_RAW_NORM = 100  # a guess at K(x, x) without normalising, for the planner
 _log = logging.getLogger("rational_kernels")
 
 
@@ -44,8 +47,11 @@ class Training:
 
     def __init__(self, model: Any, kernel: Kernel, x: Inputs, task: Task) -> None:
         self.kernel, self.x, self.run, self._model = kernel, x, model._run(), model
-        has_features = kernel._leaves() is not None
-        self._planner = Planner(kernel._matrix(x), task, self.run, has_features=has_features)
+        has_features, is_sum = kernel._leaves() is not None, kernel._terms() is not None
+        C = model.C * (1 if model.normalize else _RAW_NORM)
+        self._planner = Planner(
+            kernel._matrix(x), task, self.run, has_features=has_features, is_sum=is_sum, C=C
+        )
         self.plan = self._planner.plan(model.solver, model.loss)
 
     def design(self, solver: str) -> Design:
@@ -56,7 +62,7 @@ class Training:
         if design is None:  # not in an except block, whose traceback would hold the features
             self.plan = self._planner.smo()
             design = self._design(self.plan.solver)
-        if self.kernel._leaves() is not None:
+        if self.kernel._leaves() is not None or self._planner.tabled(solver):
             norms = design.squared_norms if isinstance(design, SparseFeatures) else design.diagonal
             self._warn_of_blanks(np.flatnonzero(norms == 0))
         return design
@@ -68,6 +74,8 @@ class Training:
         self._release()
         if solver == "cache":
             return RowSource(planner, run).cache(self.kernel._diagonal)
+        if solver == "operator":
+            return self._operator(run)
         if solver == "gram":
             others = Parameter("solver", "linear"), " or ", Parameter("solver", "cache")
             run.require(planner.gram.nbytes, f"the Gram matrix of {inputs}", "use ", *others)
@@ -80,22 +88,36 @@ class Training:
         keeps = fits or planner.task.count <= LANES
         return SparseFeatures(matrix, self._model.loss, keeps_weights=keeps)
 
+    def _operator(self, run: Run) -> Operator:
+        planner = self._planner
+        norms = np.stack([e.diagonal(x, run, on_executor=True) for e, x, _ in planner.gram.terms])
+        scales = self.kernel._leaf_scales(norms, self.x)
+        parts = zip(planner.gram.terms, scales, planner.products, strict=True)
+        terms = [Term(e, x, scale, price.words) for (e, x, _), scale, price in parts if scale.any()]
+        diagonal = (scales**2 * norms).sum(axis=0)
+        return Operator(Products(terms, run), diagonal, self._model.loss, planner.width)
+
     def predictor(self, solution: Solution) -> Predictor:
-        """Weights on features if they fit the budget, dense or else sparse; or support vectors."""
+        """Weights on windows or features if they fit the budget; or else support vectors."""
         dual = solution.dual.T.tocsr()
         if tables := self._weights(solution, dual):
-            return FeatureWeights(tables, FeatureMap(self.kernel).kinds(self.x))
+            return FeatureWeights(tables, FeatureMap(self.kernel, explicit=False).kinds(self.x))
         return SupportExpansion(self.x[solution.support].items, compact(dual))
 
-    def _weights(self, solution: Solution, dual: Any) -> list[FeatureTable]:
-        planner, linear = self._planner, self.plan.solver == "linear"
-        if solution.coef is not None:
+    def _weights(self, solution: Solution, dual: Any) -> list[Weights]:
+        planner, solver = self._planner, self.plan.solver
+        linear, tabled = solver == "linear", planner.tabled(solver)
+        if solution.coef is not None and not tabled:
             parts = np.split(solution.coef, np.cumsum([len(space) for space in self._spaces])[:-1])
             return list(map(FeatureTable, self._spaces, parts))
-        if not (linear or planner.makes_weights):
+        lists = solver == "operator" and self.kernel._leaves() is not None
+        if not (linear or lists or tabled or planner.makes_weights):
             return []
         self._release()
-        weights = partial(FeatureMap(self.kernel).weights, self.x, solution.support)
+        features = FeatureMap(self.kernel, explicit=False)
+        weights = partial(features.weights, self.x, solution.support, tabled=tabled)
+        if tabled and all(tabled):
+            return weights(dual, self.run)
         # The planner's count of features may be twice too large, so a near miss is tried.
         if not linear and planner.has_room_for_weights(planner.features.features / 2):
             with suppress(SizeLimitError):

@@ -6,8 +6,10 @@ was sent, and can redo whatever a dead worker held.
 
 import functools
 import io
+import itertools
 import logging
 import pickle
+import sys
 import threading
 import uuid
 import warnings
@@ -107,6 +109,24 @@ class Cluster(Executor):
             for future in pending:
                 future.release()  # a traceback could keep it wanted
 
+    def keep(self, function: Callable[..., Any], tasks: Iterable[tuple[Any, ...]]) -> list[Any]:
+        """Futures, dealt out to the workers. If one dies, another makes its results again."""
+        places = itertools.cycle(
+            [[name] for name, count in self.client.nthreads().items() for _ in range(count)]
+            or [None]
+        )
+        name, submit = function.__name__.strip("_"), self._submit
+        return [
+            submit(
+                name,
+                _keep,
+                *map(self._parcel, (function, *task)),
+                workers=place,
+                allow_other_workers=bool(place),
+            )
+            for task, place in zip(tasks, places, strict=False)
+        ]
+
     def _parcel(self, value: Any) -> Any:
         if isinstance(value, self._dask.Future):
             return value
@@ -118,8 +138,10 @@ class Cluster(Executor):
         pieces = (self._submit("piece", bytes, content[low : low + _PIECE]) for low in starts)
         return self._submit("parcel", _Parcel, *pieces)
 
-    def _submit(self, name: str, function: Callable[..., Any], *arguments: Any) -> Any:
-        return self.client.submit(function, *arguments, key=f"{name}-{uuid.uuid4().hex}")
+    def _submit(
+        self, name: str, function: Callable[..., Any], *arguments: Any, **where: Any
+    ) -> Any:
+        return self.client.submit(function, *arguments, key=f"{name}-{uuid.uuid4().hex}", **where)
 
 
 class HasClient:
@@ -154,6 +176,20 @@ class _Parcel:
 
     def __sizeof__(self) -> int:
         return len(self._content)
+
+
+class _Kept:
+    """A result that stays on its worker. Dask sends tasks to where their largest argument is."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def __sizeof__(self) -> int:
+        return sys.getsizeof(self.value)
+
+
+def _keep(function: _Parcel, *arguments: _Parcel) -> _Kept:
+    return _Kept(function.value(*(argument.value for argument in arguments)))
 
 
 def _dumps(value: Any) -> bytes:

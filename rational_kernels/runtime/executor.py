@@ -24,5 +24,9 @@ class Executor:
         """`function(*task)` for each task, in order. Closing it withdraws those not yet begun."""
         return (function(*task) for task in tasks)
 
+    def keep(self, function: Callable[..., Any], tasks: Iterable[tuple[Any, ...]]) -> list[Any]:
+        """Like `map`, but each result stays where it was made, and stands for itself in tasks."""
+        return list(self.map(function, tasks))
+
 
 LOCAL = Executor()

@@ -6,7 +6,7 @@ so a faster computer needs no other table.
 """
 
 ROUTES = ("auto", "features", "pairwise", "reference")
-SOLVERS = ("auto", "gram", "linear", "cache")
+SOLVERS = ("auto", "gram", "linear", "cache", "operator")
 
 # The features route
 WALK_SET_UP = 1.5e-3
@@ -26,6 +26,14 @@ LANE_ROW, LANE_CELL, LANE_TERM, LANE_TABLE = 1.2e-8, 2.5e-10, 1.5e-11, 2e-10
 # For each state that a row keeps: the first few stay in registers, and the rest do not.
 REGISTERS, LANE_KEPT, LANE_SPILLED = 6, 6e-11, 3.8e-10
 
+# Window kernels
+LANES_SET_UP, BYTE_STEP = 4e-3, 1.5e-9  # moving a window one place in 64 lanes
+TALLY, NOTE = 4e-10, 5e-9  # where any lane has enough matches: for each count; or to find the lanes
+HIT, LINK = 2e-9, 6e-10  # valuing one pair of windows: by its count; or for each place and state
+TABLE_SET_UP, CELL_PASS = 2e-2, 2.2e-10  # one multiplication for each cell of a table
+LISTING, CELL_ACCESS = 5e-9, 1.2e-9  # finding a window's cell; adding to it or reading it
+WEIGHTED_WALK = 3  # the features route takes this many times as long with position weights
+
 # The reference route
 COMPOSITION, COMPOSED_STATE = 2e-4, 3e-8
 
@@ -37,6 +45,8 @@ ASSEMBLY = 2.5e-8  # putting one non-zero into the feature matrix
 DESCENT, DESCENT_IN_LANES = 7e-8, 1.2e-7  # all passes over a non-zero: for one problem; for eight
 DESCENT_WIDE, CACHED_WEIGHTS = 1e-7, 2e6  # and what is added from that many features on
 ALIKE = 0.15  # passes double when the mean cosine between inputs is this near to 1
+SEARCH, SEARCH_INPUT = 1.2e-3, 3e-7  # the operator solver's own work on a product
+PRODUCTS = 30  # that it takes on 2,000 inputs at C = 1; more with the cube root of either
 WEIGHT = 5e-9  # making one weight of a model
 
 # Bytes
@@ -48,6 +58,8 @@ WALK_BYTES = 20e6  # the system gives large buffers 2 MB at a time, however litt
 # Policies
 WEIGHTS_SHARE = 0.6  # of the budget; dense weights are held twice while they are put together
 SAMPLING_SHARE = 0.05  # of a job's price, at most, goes on a sample of its features
+CELL_FEATURES = 8  # for each symbol, from which a model keeps a table of windows in their place
+OPERATOR_MARGIN = 1.5  # the operator solver's price is the least certain, so it must win by this
 BRIEF = 0.01  # seconds that nobody misses. SMO, whose bias is not regularised, may lose by this
 ROW_BATCH = 64  # rows of the matrix that SMO can usefully ask for at once
 DISK_PATIENCE = 0.25  # of the price of a matrix goes on single rows before it is written to disk

@@ -14,6 +14,7 @@ from wfst.formats.interface import dumps, loads
 from wfst.interface import SymbolTable
 
 from ..engine.features.space import FeatureSpace, FeatureTable
+from ..engine.windows.tables import WindowCounts
 from ..kernels.base import Kernel
 from ..kernels.registry import kernel_classes
 from ..runtime.errors import InputError, InputTypeError
@@ -24,7 +25,7 @@ _TRIE = ("depths", "labels", "is_feature")
 _MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
 
 
-def _validated(value: FeatureSpace | FeatureTable) -> FeatureSpace | FeatureTable:
+def _validated(value: Any) -> Any:
     value.validate()
     return value
 
@@ -52,6 +53,11 @@ _FORMS: dict[str, tuple[type, Callable[[Any], dict[str, Any]], Callable[..., Any
         lambda v: {"space": v.space, "values": v.values, "default": v.default},
         lambda **fields: _validated(FeatureTable(**fields)),
     ),
+    "window_counts": (
+        WindowCounts,
+        lambda v: {name: getattr(v, name) for name in ("letters", "length", "windows", "values")},
+        lambda **fields: _validated(WindowCounts(**fields)),
+    ),
     "sparse": (
         scipy.sparse.csr_array,
         lambda v: {"values": v.data, "columns": v.indices, "offsets": v.indptr, "shape": v.shape},
@@ -64,7 +70,7 @@ class Codec:
     """With `blobs`, arrays are kept there as little-endian bytes and the tree refers to them."""
 
     def __init__(self, blobs: list[bytes] | None = None) -> None:
-        self.blobs, self.tags = blobs, set[str]()  # `tags` are those that it has written
+        self.blobs, self.tags = blobs, set[str]()  # the types and fields that it has written
 
     def encode(self, value: Any) -> Any:
         if isinstance(value, np.generic):
@@ -82,10 +88,13 @@ class Codec:
                     "and a saved file holds no code; pickle the kernel or the model instead"
                 )
             learned = {name: vars(value)[name] for name in value._learned if name in vars(value)}
-            return self._tagged(value._name, value.get_params(deep=False) | learned)
-        for tag, (kind, fields, _) in _FORMS.items():
+            fields = value.get_params(deep=False) | learned
+            if fields.get("position_weights", ()) is None:  # so that format 1 stays what it was
+                del fields["position_weights"]
+            return self._tagged(value._name, fields)
+        for tag, (kind, fields_of, _) in _FORMS.items():
             if isinstance(value, kind):
-                return self._tagged(tag, fields(value))
+                return self._tagged(tag, fields_of(value))
         raise InputTypeError(f"{value!r:.60} cannot be saved, because a saved file holds no code")
 
     def decode(self, tree: Any) -> Any:
@@ -119,7 +128,7 @@ class Codec:
         return kernel
 
     def _tagged(self, tag: str, fields: dict[str, Any]) -> dict[str, Any]:
-        self.tags.add(tag)
+        self.tags.update([tag, *fields])
         return {"type": tag} | {key: self.encode(value) for key, value in fields.items()}
 
     def _encode_array(self, array: np.ndarray) -> dict[str, Any]:

@@ -24,7 +24,8 @@ from ..runtime.errors import InputError
 from .codec import Codec
 
 FORMAT = "rational-kernels model"
-VERSIONS = (1, 1.1)  # 1.1 adds sparse weights; a model without them is still written as 1
+# What each version adds. A model is written in the earliest that can hold it.
+VERSIONS = {1: (), 1.1: ("sparse",), 1.2: ("window_counts", "position_weights", "lsgkm")}
 _PREDICTORS: dict[str, Any] = {kind.form: kind for kind in (FeatureWeights, SupportExpansion)}
 
 
@@ -41,7 +42,8 @@ def save(model: SequenceEstimator, path: str | os.PathLike[str]) -> None:
         "predictor": model._predictor.fields(),
     }
     parts = {name: {k: codec.encode(v) for k, v in part.items()} for name, part in sections.items()}
-    tree: dict[str, Any] = {"format": FORMAT, "version": 1.1 if "sparse" in codec.tags else 1}
+    version = max((v for v, tags in VERSIONS.items() if codec.tags.intersection(tags)), default=1)
+    tree: dict[str, Any] = {"format": FORMAT, "version": version}
     tree |= {"estimator": model._name, "form": model._predictor.form, **parts}
     members = {"model.json": json.dumps(tree, allow_nan=False).encode()}
     members |= {f"arrays/{number}": blob for number, blob in enumerate(blobs)}
@@ -75,7 +77,7 @@ def load(path: str | os.PathLike[str]) -> SequenceClassifier | SequenceRegressor
         try:
             tree, blobs = _read(file)
             version = tree["version"]
-            if version in VERSIONS:
+            if version in list(VERSIONS):
                 return _restore(tree, Codec(blobs))
         except MemoryError:
             raise
@@ -83,7 +85,7 @@ def load(path: str | os.PathLike[str]) -> SequenceClassifier | SequenceRegressor
             raise FormatError(f"{os.fspath(path)} is damaged or is not a model: {error}") from None
     raise FormatError(
         f"{os.fspath(path)} has model format {version!r:.20}, and this release reads formats up "
-        f"to {VERSIONS[-1]}; upgrade rational-kernels to a newer release"
+        f"to {max(VERSIONS)}; upgrade rational-kernels to a newer release"
     )
 
 

@@ -65,7 +65,8 @@ class SpecParameter(inspect.Parameter):
         items = {kind for args in sequences.values() for arg in args for kind, _ in _forms(arg)}
         single = items if self.is_list else kinds
         self.is_text = str in single and not single & {int, float, bool}
-        self.is_size = int in kinds and not self.takes_several
+        is_choice = get_origin(_resolved(parameter, owner)) is Literal
+        self.is_size = int in kinds and not (self.takes_several or is_choice)
         self.takes_kernels = _holds_kernel(forms)
         self.takes_machine = Fst in kinds
         self.takes_mapping = bool(kinds & {Mapping, dict})

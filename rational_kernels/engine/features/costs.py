@@ -66,6 +66,12 @@ def bound(transducer: Fst, batches: list[Batch]) -> Cost | None:
     return Cost(seconds, room, nonzeros, min(nonzeros, distinct), each, prices.DENSE_SHARE * each)
 
 
+def features_per_symbol(transducer: Fst, batch: Batch) -> float:
+    """The most that start at one place of a string, or 0 if T has no such bound."""
+    counts = _path_counts(transducer, len(batch.table.symbols))
+    return counts[1] if counts else 0.0
+
+
 def sample(transducer: Fst, batches: list[Batch], allowance: float = math.inf) -> Cost:
     """Extrapolated from walks whose steps are priced at about `allowance` seconds in all.
 

@@ -23,6 +23,7 @@ from wfst.interface import (
 )
 
 from ..analysis import Analysis
+from ..normal_form import RESIDUE
 
 # Input labels that T treats alike share a class. Each symbol that T names has one after these.
 UNPROMPTED, INPUT_EPSILON, CHAIN_END, UNNAMED = range(4)  # UNPROMPTED: T's arcs that read nothing
@@ -31,8 +32,6 @@ NO_TAIL = -1
 # Flags for what a walk must do with a path in a state: end it, write, or follow silent arcs.
 ACCEPTS, WRITES, SWEEPS = 1, 2, 4
 MAX_TABLE_CELLS = 10**8
-# A sum this small beside the sizes of its terms is what rounding leaves of a true zero.
-RESIDUE = 1e-12
 
 ARC = np.dtype([("output", np.uint32), ("target", np.uint32), ("weight", np.float64)], align=True)
 

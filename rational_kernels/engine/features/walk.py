@@ -10,6 +10,7 @@ from wfst.interface import Batch
 
 from ...runtime.errors import InputError, Parameter
 from ..analysis import analyse
+from ..normal_form import folded
 from ..weight_range import check_no_lost_paths
 from .general_walk import GeneralWalk
 from .trie_walk import Columns
@@ -27,7 +28,7 @@ def walk(
     A block also comes after `every` so many steps, even if they found no feature.
     """
     nonzeros, checked = 0, len(batch) == 1
-    task = analyse(transducer), batch, block_size
+    task = analyse(folded(transducer, batch.table.symbols)), batch, block_size
     check_no_lost_paths(transducer, batch)
     for block in (WindowWalk.of(*task) or GeneralWalk(*task)).blocks(every):
         nonzeros += len(block.rows)

@@ -17,9 +17,13 @@ from ..pairwise import costs
 from ..pairwise import matrices as pairwise
 from ..pairwise.recurrence import recurrence_for
 from ..weight_range import check_no_lost_paths
+from ..windows import matrices as windows
 
 # Each has the functions gram(job, run) and diagonal(job, run).
 ROUTES: dict[str, Any] = {"features": features, "pairwise": pairwise, "reference": reference}
+# Ways for window kernels, each with the route that a user knows it by.
+SHORTCUTS = {"lanes": "pairwise", "tables": "features"}
+ROUTES |= dict.fromkeys(SHORTCUTS, windows)
 _TOO_SMALL_TO_SAMPLE = 2 * prices.WALK_SET_UP
 
 
@@ -31,10 +35,11 @@ class Quote(NamedTuple):
 
 def choose(job: Job, route: str, *, diagonal: bool = False) -> Quote:
     """The route to take, which is `route` unless that is "auto". Cheap evidence comes first."""
-    route = _allowed(job, route)
+    asked, route = route, _allowed(job, route)
     size = costs.Size.of(job.x, job.y, diagonal=diagonal, symmetric=job.formula.squared)
     if route == "pairwise":
-        return Quote(route, _pairwise_seconds(job, size))
+        *_, quote = _rivals(job, size, None, asked, diagonal)
+        return quote
     if route == "reference":
         states = size.cells * job.formula.transducer.num_states
         return Quote(route, prices.COMPOSITION * size.pairs + prices.COMPOSED_STATE * states)
@@ -44,19 +49,21 @@ def choose(job: Job, route: str, *, diagonal: bool = False) -> Quote:
             if quote.seconds > prices.LONG_JOB:
                 quote = features_quote(job, job.sample(allowance), diagonal)
         return quote
-    for rival in _rivals(job, size, quote.seconds):
-        if quote.seconds > min(rival, prices.LONG_JOB) and rival > _TOO_SMALL_TO_SAMPLE:
-            quote = features_quote(job, job.sample(prices.SAMPLING_SHARE * rival), diagonal)
-        if quote.seconds <= rival:
+    for rival in _rivals(job, size, quote.seconds, asked, diagonal):
+        price = rival.seconds
+        if quote.seconds > min(price, prices.LONG_JOB) and price > _TOO_SMALL_TO_SAMPLE:
+            quote = features_quote(job, job.sample(prices.SAMPLING_SHARE * price), diagonal)
+        if quote.seconds <= price:
             return quote
-    return Quote("pairwise", rival, quote.walk)
+    return rival._replace(walk=quote.walk)
 
 
 def features_quote(job: Job, walk: Cost | None, diagonal: bool = False) -> Quote:
     if walk is None or walk.nonzeros > MAX_FEATURES_PER_INPUT * sum(map(len, job.batches)):
         return Quote("features", math.inf)
-    strands = 1 if job.formula.complement is None else 2  # whose features mostly come in twins
-    return Quote("features", walk.gram_seconds(0 if diagonal else job.pairs / strands), walk)
+    pairs = 0 if diagonal else job.pairs / job.formula.strands  # whose features mostly have twins
+    slower = 1 if job.formula.position_weights is None else prices.WEIGHTED_WALK
+    return Quote("features", slower * walk.gram_seconds(pairs), walk)
 
 
 def _allowed(job: Job, route: str) -> str:
@@ -75,19 +82,47 @@ def _allowed(job: Job, route: str) -> str:
     return "pairwise" if _has_recurrence(job) else "reference"
 
 
-def _rivals(job: Job, size: costs.Size, at_most: float) -> Iterator[float]:
-    """The pairwise price. A lower bound may come first, as the price needs T ∘ T⁻¹ built."""
-    squaring = costs.squaring_seconds(job.formula.transducer)
+def _rivals(
+    job: Job, size: costs.Size, at_most: float | None, asked: str, diagonal: bool
+) -> Iterator[Quote]:
+    """The best way that lists no features. A lower bound, which has no route, may come first.
+
+    The pairwise price needs T ∘ T⁻¹ built, and that of a shortcut needs G. `at_most` is the price
+    of the features, or None if they are no option.
+    """
+    squaring = costs.squaring_seconds(job.formula.transducer) * job.formula.squared
     floor = squaring + costs.least_seconds(job.formula.transducer.num_states, size)
-    if at_most <= floor or squaring > _TOO_SMALL_TO_SAMPLE:
-        yield floor
-    yield _pairwise_seconds(job, size) if _has_recurrence(job) else math.inf
+    best = Quote("pairwise", math.inf)
+    if min(at_most or floor, floor) > min(
+        prices.LANES_SET_UP + prices.BYTE_STEP * size.cells / 256,
+        prices.TABLE_SET_UP + prices.LISTING * size.rows,
+    ):
+        best = _shortcut(job, asked, diagonal) or best
+    if best.seconds > floor:
+        if (at_most or 0) <= floor or squaring > _TOO_SMALL_TO_SAMPLE:
+            yield Quote("", floor)
+        if at_most is None or _has_recurrence(job):
+            best = min(
+                Quote("pairwise", _pairwise_seconds(job, size)), best, key=lambda q: q.seconds
+            )
+    yield best
+
+
+def _shortcut(job: Job, asked: str, diagonal: bool) -> Quote | None:
+    if (own := job.windows) is None:
+        return None
+    if diagonal:
+        return Quote("lanes", own.diagonal_seconds(asked)[0])
+    lanes, tables = own.lanes.seconds(False), own.table_seconds() if asked == "auto" else math.inf
+    return Quote("lanes" if lanes <= tables else "tables", min(lanes, tables))
 
 
 def _pairwise_seconds(job: Job, size: costs.Size) -> float:
     formula = job.formula
     recurrence = recurrence_for(formula.transducer, job.batches, squared=formula.squared)
-    return costs.seconds(recurrence, size)
+    return costs.seconds(
+        recurrence, size._replace(chains=size.chains and not formula.position_weights)
+    )
 
 
 def _has_features(job: Job) -> bool:

@@ -1,9 +1,11 @@
 """Which solver trains a model soonest within the memory budget, and what it will take."""
 
+import functools
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
-from svm.interface import LANES, Task
+from svm.interface import LANES, SEARCH_BYTES, Task
 
 from ...runtime import prices
 from ...runtime.errors import InputError, Parameter
@@ -11,6 +13,7 @@ from ...runtime.run import Run, format_size
 from ..features.costs import Cost
 from ..features.matrices import BLOCK_SIZE, CHUNK_STATES
 from ..tiles import Gram
+from .products import ProductPrice, keeps_table, product_price
 
 
 class Plan(NamedTuple):
@@ -24,8 +27,19 @@ class Plan(NamedTuple):
 class Planner:
     """The prices of training on one Gram matrix, whose kernel may have explicit features."""
 
-    def __init__(self, gram: Gram, task: Task, run: Run, *, has_features: bool) -> None:
+    def __init__(
+        self,
+        gram: Gram,
+        task: Task,
+        run: Run,
+        *,
+        has_features: bool,
+        is_sum: bool = False,
+        C: float = 1.0,
+    ) -> None:
+        """`is_sum` says that K is a sum of scaled terms. C is for a K(x, x) of 1."""
         self.gram, self.task, self.run, self.size = gram, task, run, len(gram.x)
+        self._is_sum, self._C = is_sum, C
         self._quotes = quotes = gram.quotes(run)
         # The costs of walking each term of the kernel, and those terms whose Gram matrix does so.
         self._terms = [q.walk for q in quotes if q.walk]
@@ -40,20 +54,67 @@ class Planner:
 
     def plan(self, solver: str, loss: str) -> Plan:
         """For `solver`, or for the quickest that fits if that is "auto"."""
-        if loss == "squared_hinge":
-            if solver not in ("auto", "linear"):
-                wrong = Parameter("loss", loss), " needs ", Parameter("solver", "linear")
-                raise InputError(*wrong, f", got {solver!r}")
-            return self._linear()._replace(reason="the only one for the squared hinge")
+        if loss == "squared_hinge" and solver in ("gram", "cache"):
+            wrong = Parameter("loss", loss), " needs ", Parameter("solver", "linear"), " or "
+            raise InputError(*wrong, Parameter("solver", "operator"), f", got {solver!r}")
         options = {"gram": self._gram, "linear": self._linear, "cache": self._cache}
         if solver != "auto":
-            return options[solver]()._replace(reason="as asked")
-        smo = self.smo()
-        if self._has_features and self._linear_bytes() <= self.run.memory:
-            linear = self._linear()
-            if linear.seconds + prices.BRIEF * (smo.solver == "gram") < smo.seconds:
-                return linear._replace(has_fallback=True)
-        return smo
+            plan = options[solver]() if solver in options else self._operator(loss)
+            if plan.seconds == math.inf and solver == "operator":
+                raise InputError(
+                    Parameter("solver", solver),
+                    " needs explicit features, or a symmetric window whose table fits the memory "
+                    "budget, in each term of a sum; for this kernel use ",
+                    Parameter("solver", "cache"),
+                )
+            return plan._replace(reason="as asked")
+        fits = self._has_features and self._linear_bytes() <= self.run.memory
+        if loss == "squared_hinge":
+            best, margin = self._linear(), prices.OPERATOR_MARGIN * fits
+        else:
+            best, margin = self.smo(), prices.OPERATOR_MARGIN
+            if (
+                fits
+                and (linear := self._linear()).seconds + prices.BRIEF * (best.solver == "gram")
+                < best.seconds
+            ):
+                best = linear._replace(has_fallback=True)
+        if best.seconds > margin * prices.PRODUCTS * prices.SEARCH:
+            operator = self._operator(loss)
+            if (
+                operator.seconds < (best.seconds / margin if margin else math.inf)
+                and self._operator_bytes() <= self.run.memory
+            ):
+                return operator
+        return best
+
+    @property
+    def width(self) -> int:
+        """How many problems share each of the operator solver's products."""
+        room = self.run.memory / 3 / (SEARCH_BYTES * self.size * self.task.share + 1)
+        return max(1, min(LANES, self.task.count, int(room)))
+
+    @functools.cached_property
+    def products(self) -> list[ProductPrice]:
+        pairs = zip(self.gram.terms, self._quotes, strict=True)
+        return [product_price(e, x, quote.walk, self.width, self.run) for (e, x, _), quote in pairs]
+
+    def tabled(self, solver: str) -> list[bool]:
+        """For each term, whether the model holds it as a table. Empty if none, or if it cannot."""
+        terms = self.gram.terms if self._is_sum else []
+        run = replace(self.run, memory=self.run.memory // max(len(terms), 1))
+        tabled = [keeps_table(engine, x, self.task.count, run) for engine, x, _ in terms]
+        others = [quote for quote, own in zip(self._quotes, tabled, strict=False) if not own]
+        is_listed = [
+            q.walk
+            and (
+                solver in ("linear", "operator")
+                or q.route == "features"
+                or q.walk.seconds < prices.BRIEF
+            )
+            for q in others
+        ]
+        return tabled if any(tabled) and all(is_listed) else []
 
     def smo(self) -> Plan:
         return self._gram() if self.gram.nbytes <= self.run.memory else self._cache()
@@ -102,9 +163,7 @@ class Planner:
         if count > 1:
             passes = math.ceil(count / LANES) * min(1, LANES * self.task.share / 2)
             descent += prices.DESCENT_IN_LANES * (passes + 2)
-        # Inputs that are much alike, such as variants of one protein, take many more passes.
-        likeness = min((term.likeness for term in self._terms), default=0)
-        descent *= 1 + (prices.ALIKE / max(1 - likeness, 0.01)) ** 2
+        descent *= self._crowding()
         seconds = self.features.gram_seconds(0) + (prices.ASSEMBLY + descent) * nonzeros
         seconds += prices.WEIGHT * width * count
         matrix, buffers = prices.NONZERO_BYTES * nonzeros, self._buffers(self._terms)
@@ -112,6 +171,34 @@ class Planner:
         weights = 8 * width * count * self.has_room_for_weights(width, matrix)
         peak = max(making, self._linear_bytes() + weights + buffers) + self._input_bytes()
         return Plan("linear", reason, seconds, peak)
+
+    def _operator(self, loss: str) -> Plan:
+        reason = "products with the Gram matrix, which is never held, train faster"
+        windows = (engine.job(x).windows for engine, x, _ in self.gram.terms)
+        if not self._is_sum or any(own and not own.form.is_symmetric for own in windows):
+            return Plan("operator", reason, math.inf, 0)
+        set_up, each = (sum(price[field] for price in self.products) for field in (0, 1))
+        hardness = max(self.size * self.task.share / 2000, 0.3) * min(max(self._C, 0.3), 100)
+        products = (
+            prices.PRODUCTS
+            * hardness ** (1 / 3)
+            * self._crowding() ** 0.5
+            / (1 + (loss != "hinge"))
+        )
+        searching = prices.SEARCH + prices.SEARCH_INPUT * self.size * self.task.share
+        seconds = set_up + products * (
+            each * math.ceil(self.task.count / self.width) + searching * self.task.count
+        )
+        return Plan("operator", reason, seconds, self._operator_bytes() + 1.5 * self._input_bytes())
+
+    def _operator_bytes(self) -> float:
+        searches = SEARCH_BYTES * self.size * self.task.share * self.width
+        return searches + sum(price.nbytes for price in self.products)
+
+    def _crowding(self) -> float:
+        """Inputs that are much alike, such as variants of one protein, take many more passes."""
+        likeness = min((term.likeness for term in self._terms), default=0)
+        return 1 + (prices.ALIKE / max(1 - likeness, 0.01)) ** 2
 
     def _linear_bytes(self) -> float:
         """What the linear solver holds: Φ, and its state for the problems of one pass."""
