@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from numba.extending import is_jitted
 
 
 def jit(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
@@ -27,11 +26,16 @@ def jit(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
 def _source_digest(function: Callable[..., Any]) -> str:
     imported = sorted(
         callee.__qualname__ + _file_digest(callee.__code__.co_filename)
-        for callee in (v.py_func for v in function.__globals__.values() if is_jitted(v))
+        for callee in (v.__wrapped__ for v in function.__globals__.values() if _is_compiled(v))
         if callee.__module__ != function.__module__
     )
     own = _file_digest(function.__code__.co_filename)
     return "_" + hashlib.sha256("".join([own, *imported]).encode()).hexdigest()[:8]
+
+
+def _is_compiled(value: Any) -> bool:
+    """A jitted function or an intrinsic."""
+    return type(value).__module__.startswith("numba.") and "__wrapped__" in dir(value)
 
 
 @functools.cache

@@ -12,14 +12,8 @@ from wfst.interface import EPSILON_ID, Arrays
 
 from ..runtime.errors import InputError
 from ..storage.machine_files import read_machine, read_machines
+from ..storage.model_kinds import is_model
 from .model_options import load_model
-
-
-def is_model(path: str) -> bool:
-    if not os.path.isfile(path):
-        return False
-    with open(path, "rb") as file:
-        return file.read(4) == b"PK\x03\x04"
 
 
 def is_file_name(source: str) -> bool:
@@ -88,14 +82,13 @@ def _machine_facts(fst: wfst.Fst) -> dict[str, Any]:
 
 def kernel_machine(source: str, *, composed: bool) -> tuple[wfst.Fst, str]:
     """The T of a SPEC or of a model file, and the kernel's SPEC."""
-    from ..kernels.transducer import DirectKernel
     from ..storage.spec import format_spec
 
     kernel = rk.load(source).kernel_ if is_model(source) else rk.parse_kernel(source)
     while isinstance(kernel, rk.Normalized):
         kernel = kernel.kernel
     spec = format_spec(kernel)
-    if composed and isinstance(kernel, DirectKernel):
+    if composed and not all(getattr(part, "_writes_features", True) for part in kernel._walk()):
         raise InputError(f"{spec} is not of the form T∘T⁻¹; leave out --composed to draw all of it")
     try:
         return kernel.transducer, spec

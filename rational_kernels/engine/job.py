@@ -110,17 +110,12 @@ class Job:
     @functools.cached_property
     def windows(self) -> WindowJob | None:
         """The job as a sum over pairs of windows, if it is one."""
-        formula, symbols = self.formula, self._symbols
+        formula, symbols, squared = self.formula, self._symbols, self.formula.squared
         are_strings = all(batch.graph is None and len(batch) for batch in self.batches)
-        if (
-            formula.log
-            or not (formula.is_rational and are_strings)
-            or not (shape := formula.shape(symbols))
-        ):
-            return None
-        if not (
-            form := form_of(shape, letters_of(shape, symbols, formula.squared), formula.squared)
-        ):
+        is_sum = formula.is_rational and are_strings and not formula.log
+        shape = formula.shape(symbols) if is_sum else None
+        form = form_of(shape, letters_of(shape, symbols, squared), squared) if shape else None
+        if form is None:
             return None
         x, *y = (formula.windows(batch, form) for batch in self.batches)
         alike = formula.complement is not None and form.treats_alike(formula.complement)
@@ -131,19 +126,19 @@ class Job:
         """The same job with any position weights moved into the inputs, as the routes take it."""
         return self if self.formula.position_weights is None else self._weighted
 
+    def moved_weights(self, batch: Batch) -> Batch:
+        """A batch of the job's inputs, as `plain` has it."""
+        formula = self.formula
+        if formula.position_weights is None:
+            return batch
+        shortest = formula.weighted_shape(self._symbols).shortest
+        return weighted_suffixes(batch, shortest, formula.strands, formula.position_weights)
+
     @functools.cached_property
     def _weighted(self) -> "Job":
-        formula = self.formula
-        shape, weighing = (
-            formula.weighted_shape(self._symbols),
-            (formula.strands, formula.position_weights),
-        )
-        anchored = replace(
-            formula, transducer=shape.anchored(formula.squared), position_weights=None
-        )
-        return Job(
-            anchored, *(weighted_suffixes(b, shape.shortest, *weighing) for b in self.batches)
-        )
+        anchored = self.formula.weighted_shape(self._symbols).anchored(self.formula.squared)
+        formula = replace(self.formula, transducer=anchored, position_weights=None)
+        return Job(formula, *map(self.moved_weights, self.batches))
 
     @property
     def _symbols(self) -> list[Symbol]:

@@ -28,7 +28,7 @@ def normal_form(transducer: Fst) -> Fst:
     sums, sizes = (np.bincount(places, w[kept]) for w in (fst.weights, np.abs(fst.weights)))
     left = np.abs(sums) > RESIDUE * sizes
     ends = fst.finals[first], int(classes[fst.start]), fst.table
-    return Arrays(*arcs[:, left], sums[left], *ends).to_fst().trim()
+    return Arrays._make([*arcs[:, left], sums[left], *ends]).to_fst().trim()
 
 
 def folded(transducer: Fst, symbols: Iterable[Symbol], *, squared: bool = True) -> Fst:

@@ -57,6 +57,7 @@ class _Multiplier:
             return np.hstack([self(column[:, None]) for column in columns.T])
         run, pairs = self._run, zip(self._blocks, self._spans, strict=True)
         parts = run.executor.map(_weights, ((b, columns[slice(*span)], run) for b, span in pairs))
+        weights: Any
         if self._circuit is None:
             weights = matrices.running_sum(parts, run)
         else:

@@ -1,12 +1,13 @@
 """A linear function of a window kernel, held as counts of windows: its scores and its features."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse
 
 from wfst import ANY, EPSILON, SAME, Fst, Mark
-from wfst.interface import END_ID, Batch, SymbolTable, id_map, sorted_symbols
+from wfst.interface import END_ID, Batch, Symbol, SymbolTable, id_map, sorted_symbols
 
 from ..inputs.tokenize import token_chains
 from ..runtime.run import Run
@@ -14,12 +15,33 @@ from .features import matrices
 from .features.space import FeatureTable
 from .features.walk import walk
 from .job import Formula, Job
+from .normal_form import normal_form
 from .windows import tables
 from .windows.form import Form, form_of, letters_of
 from .windows.listing import Windows
 from .windows.tables import WindowCounts
 
 _OTHER = Mark("any other symbol")
+
+
+class WindowScores(NamedTuple):
+    """What each window that is made of `letters` adds to a score, in alphabetical order."""
+
+    letters: tuple[Symbol, ...]
+    length: int
+    cells: np.ndarray
+    tables: list[np.ndarray]
+
+    def column(self, problem: int) -> np.ndarray:
+        return np.asarray(self.tables[problem][self.cells])
+
+    @property
+    def table(self) -> SymbolTable:
+        return SymbolTable(self.letters)
+
+    def names(self, separator: str, numbers: list[int]) -> list[str]:
+        digits = np.unravel_index(np.array(numbers, int), (len(self.letters),) * self.length)
+        return [separator.join(str(self.letters[d]) for d in own) for own in np.transpose(digits)]
 
 
 def form_for(formula: Formula, counts: WindowCounts) -> Form | None:
@@ -55,7 +77,7 @@ def scores(job: Job, counts: WindowCounts, run: Run) -> np.ndarray:
 
 
 def features(formula: Formula, counts: WindowCounts, run: Run) -> FeatureTable:
-    """The same function as weights on T's features, by one walk of each distinct window."""
+    """The same function as weights on what T or U writes, by one walk of each distinct window."""
     if counts.features is None:
         shape = formula.shape(())
         assert shape is not None
@@ -70,8 +92,29 @@ def features(formula: Formula, counts: WindowCounts, run: Run) -> FeatureTable:
             table, labels[np.arange(counts.length + 1) <= lengths[:, None]], lengths
         )
         plain = replace(formula, transducer=shape.anchored(True), position_weights=None)
+        if not formula.squared:  # what U writes is the other window
+            plain = Formula(Fst.from_arcs([(0, 0, SAME, SAME)], finals=[0]))
         counts.features = matrices.weights(Job(plain, batch), counts.values, run)
     return counts.features
+
+
+def feature_transducer(formula: Formula) -> Fst:
+    """What turns an input into those `features`: T, or U with no skips in the second input."""
+    if formula.squared:
+        return formula.transducer
+    shape, skip = formula.shape(()), Fst.from_arcs([(0, 0, ANY, EPSILON)], finals=[0])
+    assert shape is not None
+    return normal_form(skip + shape.core + skip)
+
+
+def window_scores(formula: Formula, counts: WindowCounts, run: Run) -> WindowScores:
+    form = form_for(formula, counts)
+    assert form is not None
+    every = tables.all_words(form)
+    words, scored = counts.scored(form, every, run)
+    rows, columns = (np.searchsorted(a, b) for a, b in zip(words[:2], every[:2], strict=True))
+    cells = (rows[:, None] * words.shape[1] + columns).ravel()
+    return WindowScores(form.letters, form.length, cells, scored)
 
 
 def _window_copier(shortest: int, length: int) -> Fst:

@@ -8,6 +8,7 @@ from sklearn.base import clone
 
 from ..kernels.base import Kernel
 from ..runtime.errors import InputError, Parameter, warn
+from ..storage import lsgkm_files
 from ..storage.spec import format_specs
 from .examples import Examples
 from .held_out import HeldOut, try_all
@@ -56,6 +57,8 @@ def settings_of(model: Any) -> dict[str, Any]:
     """What a trained model is, for a report."""
     given = model.kernel_ if model.kernel is None else model.kernel
     facts = {"kernel": format_specs(given), "C": model.C, "solver": model.solver_}
+    if model.solver_ == lsgkm_files.SOLVER:  # its file does not say
+        del facts["C"]
     for part in model.kernel_._walk():
         if hasattr(part, "weights_"):
             facts["kernel_weights"] = [float(weight) for weight in part.weights_]

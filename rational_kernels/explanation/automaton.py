@@ -8,16 +8,17 @@ import numpy as np
 from wfst import Fst, SizeLimitError, compose, union
 from wfst.interface import FIRST_SYMBOL_ID, Arrays, SymbolTable, gather_ranges, offsets_of
 
-from ..engine.features.space import FeatureSpace
+from ..engine.features.space import FeatureSpace, FeatureTable
+from ..engine.tabled import feature_transducer
 from ..inputs.alphabets import Alphabet
 from ..inputs.collection import Inputs
 from ..kernels.algebra import Normalized
 from ..kernels.base import Kernel
-from ..kernels.factored import FactoredKernel
+from ..kernels.sequence import SequenceKernel
 from ..learning.estimators import SequenceEstimator
 from ..learning.feature_map import FeatureMap
 from ..runtime.errors import InputError
-from .linear_model import check_model, classes_of, feature_weights, sides_of
+from .linear_model import by_feature, check_model, classes_of, sides_of, term_weights
 
 _END = -1
 
@@ -33,14 +34,14 @@ def to_automaton(model: SequenceEstimator, *, label: Any = None) -> Fst:
 
     Args:
         model: A fitted `SequenceClassifier` or `SequenceRegressor`. Its kernel must be one T∘T⁻¹,
-            or a sum of them, of plain or IDF-weighted counts.
+            or a sum of them, of plain or IDF-weighted counts; or `LsGkm` with `t` up to 2.
         label: The class whose score is wanted. It is needed if there are more than two, and is
             otherwise the second, as in `decision_function`.
 
     Raises:
-        ValueError: The score is not one sum over paths. That is so with `rescale`, with terms that
-            are normalised separately or split text differently, and with one-vs-one among more
-            than two classes.
+        ValueError: The score is not one sum over paths. That is so with `rescale` or position
+            weights, with terms that are normalised separately or split text differently, and with
+            one-vs-one among more than two classes.
         wfst.SizeLimitError: The automaton is too large.
 
     Example:
@@ -53,9 +54,7 @@ def to_automaton(model: SequenceEstimator, *, label: Any = None) -> Fst:
         2.0 2.0
     """
     check_model(model)
-    kernel = model.kernel_
-    while isinstance(kernel, Normalized):
-        kernel = kernel.kernel
+    kernel, run = model.kernel_._raw, model._run()
     leaves = _rational_leaves(kernel)
     if len(classes_of(model)) > 2 and getattr(model, "multi_class_", None) == "ovo":
         raise InputError(
@@ -65,10 +64,11 @@ def to_automaton(model: SequenceEstimator, *, label: Any = None) -> Fst:
     (side,) = sides_of(model, label)
     factors = side.sign * kernel._leaf_scales(np.ones((len(leaves), 1)), Inputs([""]))[:, 0]
     parts = []
-    for leaf, table, factor in zip(leaves, feature_weights(model), factors, strict=True):
+    for leaf, held, factor in zip(leaves, term_weights(model)[1], factors, strict=True):
+        table = by_feature(leaf, held, run)
         weights = factor * table.column(side.problem)
-        if leaf.idf:
-            weights *= leaf.idf_.at(table.space)
+        if isinstance(idf := leaf._engine.formula.idf, FeatureTable):
+            weights *= idf.at(table.space)
         try:
             parts += _strands(leaf, table.space, weights)
         except SizeLimitError:
@@ -91,8 +91,8 @@ def with_unknown(automaton: Fst, unknown: str) -> Fst:
 
 def how_to_score(model: SequenceEstimator, label: Any) -> str:
     """One line on the input that the automaton expects, and the way from its weight to a score."""
-    (side,), leaf = sides_of(model, label), FeatureMap(model.kernel_).leaves[0]
-    norm = " / √K(x, x)" * isinstance(model.kernel_, Normalized)
+    (side,), leaf = sides_of(model, label), FeatureMap(model.kernel_, explicit=False).leaves[0]
+    norm = " / √K(x, x)" * (model.kernel_._raw is not model.kernel_)
     return (
         f"score{'' if side.label is None else f' for {side.label}'} = weight(x){norm} "
         f"{side.sign * model.intercept_[side.problem]:+.17g}, with x "
@@ -100,10 +100,15 @@ def how_to_score(model: SequenceEstimator, label: Any) -> str:
     )
 
 
-def _rational_leaves(kernel: Kernel) -> list[FactoredKernel]:
-    leaves = FeatureMap(kernel).leaves
+def _rational_leaves(kernel: Kernel) -> list[SequenceKernel]:
+    leaves = FeatureMap(kernel, explicit=False).leaves
     for leaf in leaves:
-        if leaf.rescale is not None:
+        if leaf.position_weights is not None:
+            raise InputError(
+                "a model with position weights has no automaton, since the weight of a window "
+                "depends on the length of the input"
+            )
+        if getattr(leaf, "rescale", None) is not None:
             raise InputError(
                 f"a model with rescale={leaf.rescale!r} has no automaton, since its score is not a "
                 "sum over paths; train it on plain or IDF-weighted counts, such as ngram:n=1-3"
@@ -121,17 +126,17 @@ def _rational_leaves(kernel: Kernel) -> list[FactoredKernel]:
     return leaves
 
 
-def _strands(leaf: FactoredKernel, space: FeatureSpace, weights: np.ndarray) -> list[Fst]:
+def _strands(leaf: SequenceKernel, space: FeatureSpace, weights: np.ndarray) -> list[Fst]:
     """An acceptor for each strand that the kernel reads."""
-    alphabet = leaf._alphabet
+    alphabet, machine = leaf._alphabet, feature_transducer(leaf._engine.formula)
     if leaf.both_strands:
         weights = weights * math.sqrt(0.5)
-    strands = [compose(leaf._machine, _trie(space, weights)).project("input")]
+    strands = [compose(machine, _trie(space, weights)).project("input")]
     if alphabet is None:
         return strands
     if leaf.both_strands:
         # Reversing the first acceptor would also do, but it could enter every feature at once.
-        backwards = compose(leaf._machine.reverse(), _reversed_trie(space, weights))
+        backwards = compose(machine.reverse(), _reversed_trie(space, weights))
         strands.append(backwards.project("input").map_labels(alphabet.complement))
     return [_in_any_spelling(strand, alphabet) for strand in strands]
 

@@ -8,18 +8,20 @@ import numpy as np
 from svm.interface import class_scores, predicted_codes
 from wfst import Fst
 
+from ..engine.engine import Weights
 from ..engine.features.space import FeatureTable
+from ..engine.windows.tables import WindowCounts
 from ..inputs.collection import Inputs, as_inputs
 from ..kernels.factored import FactoredKernel
 from ..learning.estimators import SequenceClassifier, SequenceEstimator
-from ..learning.feature_map import FeatureMap
 from ..runtime import progress
 from ..runtime.errors import InputError
 from ..runtime.run import Run
-from .linear_model import Side, check_model, classes_of, feature_weights, sides_of
+from .linear_model import Side, by_feature, check_model, classes_of, sides_of, term_weights
 from .positions import Positions, token_spans
 from .result import Explanation
 from .sharing import Sharing
+from .windows import shares_by_place, window_shares
 
 
 def explain(model: SequenceEstimator, X: Any, *, label: Any = None) -> list[Explanation]:
@@ -31,7 +33,8 @@ def explain(model: SequenceEstimator, X: Any, *, label: Any = None) -> list[Expl
 
     Args:
         model: A fitted `SequenceClassifier` or `SequenceRegressor`. Its kernel must have explicit
-            features: one T∘T⁻¹, or sums, multiples and normalisations of them.
+            features: one T∘T⁻¹, or sums, multiples and normalisations of them. A kernel that counts
+            the mismatches in a window, as `LsGkm` does unless `t` is 3 or 5, will do for strings.
         X: A list of texts, token lists or acyclic lattices.
         label: The class whose score is explained. By default, the second of two classes, as in
             `decision_function`, and the predicted one of more.
@@ -50,11 +53,11 @@ def explain(model: SequenceEstimator, X: Any, *, label: Any = None) -> list[Expl
         [0.4, 0.0, -0.4]
     """
     check_model(model)
-    features, x, run = FeatureMap(model.kernel_), as_inputs(X), model._run()
+    (features, tables), x, run = term_weights(model), as_inputs(X), model._run()
     named = None if label is None else sides_of(model, label)
     if not len(x):
         return []
-    tables, raw = feature_weights(model), model._raw_scores(x)
+    raw = model._raw_scores(x)
     sides = _closest_sides(model, raw, named)
     leaves = zip(features.leaves, tables, strict=True)
     terms = [_leaf_terms(leaf, table, x, sides, run) for leaf, table in leaves]
@@ -102,22 +105,32 @@ def _closest_sides(
 
 
 def _leaf_terms(
-    leaf: FactoredKernel, table: FeatureTable, x: Inputs, sides: list[Side], run: Run
+    leaf: Any, weights: Weights, x: Inputs, sides: list[Side], run: Run
 ) -> Iterator[tuple[np.ndarray, float]]:
     """Each input's shares and remainder, before the leaf's factor."""
-    batch = leaf._batch(x).with_graph()
+    positions, problems = Positions(list(x), leaf._engine.reading), [side.problem for side in sides]
+    if isinstance(weights, WindowCounts) and shares_by_place(leaf, weights, x):
+        terms = window_shares(leaf, weights, x, np.array(problems), run)
+    else:
+        positions.follow(leaf._engine.job(x).moved_weights)
+        terms = _path_shares(leaf, by_feature(leaf, weights, run), x, problems, run)
+    for index, (shares, remainder) in enumerate(terms):
+        yield positions.gather(index, shares), remainder
+
+
+def _path_shares(
+    leaf: FactoredKernel, table: FeatureTable, x: Inputs, problems: list[int], run: Run
+) -> Iterator[tuple[np.ndarray, float]]:
+    job = leaf._engine.job(x).plain
+    batch = job.x.with_graph()
     if batch.cyclic.any():
         raise InputError(
             f"{x.name(batch.owners[batch.cyclic][0])} has a cycle, and only acyclic lattices can "
             "be explained; pass its best paths, from wfst.n_best"
         )
-    sharing = Sharing(leaf, table, batch.table, run)
-    positions = Positions(list(x), leaf._engine.reading)
-    for index, side in enumerate(sides):
-        shares, remainder = sharing.share(
-            batch.take(np.array([index])), side.problem, x.name(index)
-        )
-        yield positions.gather(index, shares), remainder
+    sharing = Sharing(leaf, job.formula, table, batch.table, run)
+    for index, problem in enumerate(problems):
+        yield sharing.share(batch.take(np.array([index])), problem, x.name(index))
 
 
 def _by_symbol(

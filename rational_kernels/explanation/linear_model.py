@@ -8,12 +8,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
+from ..engine import tabled
+from ..engine.engine import Weights
 from ..engine.features.space import FeatureTable
+from ..kernels.sequence import SequenceKernel
 from ..learning.estimators import SequenceClassifier, SequenceEstimator
 from ..learning.feature_map import FeatureMap
-from ..learning.predictors import FeatureWeights
+from ..learning.predictors import FeatureWeights, SupportExpansion
+from ..learning.training import tabulated
 from ..runtime.checks import check_int
 from ..runtime.errors import InputError, InputTypeError, Parameter
+from ..runtime.run import Run
 
 
 class Side(NamedTuple):
@@ -40,15 +45,24 @@ def classes_of(model: SequenceEstimator) -> list[Any]:
     return model.classes_.tolist() if isinstance(model, SequenceClassifier) else []
 
 
-def feature_weights(model: SequenceEstimator) -> list[FeatureTable]:
-    """For each leaf of the kernel, features × problems. Support vectors are summed if need be."""
-    predictor = model._predictor
+def term_weights(model: SequenceEstimator) -> tuple[FeatureMap, list[Weights]]:
+    """The terms of the kernel, and the weights of each. Support vectors are summed if need be."""
+    predictor, kernel, run = model._predictor, model.kernel_, model._run()
+    if isinstance(predictor, SupportExpansion) and kernel._leaves() is None:
+        predictor = tabulated(predictor, kernel, run)
     if isinstance(predictor, FeatureWeights):
-        return predictor.tables
-    features, run = FeatureMap(model.kernel_), model._run()
+        return FeatureMap(kernel, explicit=False), predictor.tables
+    features = FeatureMap(kernel)
     if model.solver_ == "linear":  # whose models can always be explained, whatever the budget
         run = replace(run, memory=sys.maxsize)
-    return features.weights(predictor.support, slice(None), predictor.coefficients, run)
+    return features, features.weights(predictor.support, slice(None), predictor.coefficients, run)
+
+
+def by_feature(leaf: SequenceKernel, weights: Weights, run: Run) -> FeatureTable:
+    """Features × problems, however the model holds them."""
+    if isinstance(weights, FeatureTable):
+        return weights
+    return tabled.features(leaf._engine.formula, weights, run)
 
 
 def sides_of(model: SequenceEstimator, label: Any) -> list[Side]:
@@ -84,7 +98,7 @@ def top_features(model: SequenceEstimator, n: int = 20) -> dict[Any, list[tuple[
 
     Args:
         model: A fitted `SequenceClassifier` or `SequenceRegressor`. Its kernel must have explicit
-            features, as for `explain`.
+            features, as for `explain`. Those of `LsGkm` are whole windows.
         n: The most features to list for a class.
 
     Returns:
@@ -103,20 +117,30 @@ def top_features(model: SequenceEstimator, n: int = 20) -> dict[Any, list[tuple[
     """
     check_model(model)
     n = check_int("n", n, 1, 10**9)
-    features, tables = FeatureMap(model.kernel_), feature_weights(model)
+    (features, held), run = term_weights(model), model._run()
+    tables = [_listing(leaf, own, run) for leaf, own in zip(features.leaves, held, strict=True)]
     groups = {label: sides_of(model, label) for label in classes_of(model)} or {
         name: [Side(0, sign, None, None)] for name, sign in (("higher", 1.0), ("lower", -1.0))
     }
     strongest = {}
     for label, sides in groups.items():
         found: list[tuple[str, float]] = []
-        for leaf, table in enumerate(tables):
+        for leaf, (space, table) in enumerate(tables):
             weights = np.mean([s.sign * table.column(s.problem) for s in sides], axis=0)
             columns = _largest(weights, n)
-            names = features.names(leaf, table.space, columns.tolist())
+            names = features.names(leaf, space, columns.tolist())
             found += zip(names, weights[columns].tolist(), strict=True)
         strongest[label] = sorted(found, key=lambda pair: -pair[1])[:n]
     return strongest
+
+
+def _listing(leaf: SequenceKernel, weights: Weights, run: Run) -> tuple[Any, Any]:
+    """What names the features, and what gives a column of their weights."""
+    if isinstance(weights, FeatureTable) or leaf._writes_features:
+        table = by_feature(leaf, weights, run)
+        return table.space, table
+    scores = tabled.window_scores(leaf._engine.formula, weights, run)
+    return scores, scores
 
 
 def _largest(weights: np.ndarray, n: int) -> np.ndarray:

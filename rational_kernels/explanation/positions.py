@@ -1,12 +1,19 @@
 """From the arcs that a kernel reads back to the positions of the input as it was given."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from wfst import Fst
-from wfst.interface import FIRST_SYMBOL_ID, Arrays, SymbolTable, gather_ranges, with_both_strands
+from wfst.interface import (
+    FIRST_SYMBOL_ID,
+    Arrays,
+    Batch,
+    SymbolTable,
+    gather_ranges,
+    with_both_strands,
+)
 
 from ..inputs.collection import Inputs
 from ..inputs.preprocessing import Preprocessing
@@ -43,14 +50,18 @@ class Positions:
         batch = Preprocessing("whitespace", False, None, False).encode(Inputs(numbered)).batch
         if reading.both_strands and reading.alphabet is not None:
             batch = with_both_strands(batch, reading.alphabet.complement)
-        self._batch = batch.with_graph()
+        self._batch = batch
         self._numbers = np.array([0] * FIRST_SYMBOL_ID + list(batch.table.symbols), np.int64)
+
+    def follow(self, step: Callable[[Batch], Batch]) -> None:
+        """Take one more step that the inputs took."""
+        self._batch = step(self._batch)
 
     def gather(self, index: int, shares: np.ndarray) -> np.ndarray:
         """Shares by arc of the batch become shares by character, token or arc of one input."""
         item, spans = self._items[index], self._spans[index]
         size = item.num_arcs if isinstance(item, Fst) else len(item if spans is None else spans)
-        labels = self._batch.take(np.array([index])).labels
+        labels = self._batch.take(np.array([index])).with_graph().labels
         numbered = labels >= FIRST_SYMBOL_ID  # reversing a lattice adds ε arcs
         totals = _sums(self._numbers[labels[numbered]], shares[numbered], size)
         if spans is None:

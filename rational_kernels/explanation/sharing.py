@@ -5,6 +5,7 @@ import weakref
 
 import numpy as np
 
+from wfst import Fst
 from wfst.interface import (
     ANY_ID,
     EPSILON_ID,
@@ -19,7 +20,7 @@ from wfst.interface import (
 
 from ..engine.analysis import analyse
 from ..engine.features.space import FeatureSpace, FeatureTable
-from ..engine.job import RESCALINGS
+from ..engine.job import RESCALINGS, Formula
 from ..kernels.factored import FactoredKernel
 from ..runtime.run import Run
 from . import path_loop as loop
@@ -35,13 +36,22 @@ class Sharing:
     """Explains acyclic inputs that share a table of symbols, one at a time, reusing its buffers."""
 
     def __init__(
-        self, leaf: FactoredKernel, weights: FeatureTable, symbols: SymbolTable, run: Run
+        self,
+        leaf: FactoredKernel,
+        formula: Formula,
+        weights: FeatureTable,
+        symbols: SymbolTable,
+        run: Run,
     ) -> None:
-        self._leaf, self._space, self._run = leaf, weights.space, run
+        """`formula` is the leaf's, with any position weights moved into the inputs."""
+        self._formula, self._space, self._run = formula, weights.space, run
         self._column = functools.lru_cache(maxsize=4)(weights.column)
         self._rescale = None if leaf.rescale is None else RESCALINGS[leaf.rescale]
         self._idf = leaf.idf_.at(weights.space) if leaf.idf else None
-        self._layout, self._finals, self._start = _lay_out(leaf, symbols, weights.space.table)
+        letters = leaf._alphabet.letters if leaf._alphabet else ()
+        self._layout, self._finals, self._start = _lay_out(
+            formula.transducer, letters, symbols, weights.space.table
+        )
         self._trie = _trie(weights.space)
         self._slots = np.full(len(self._trie.labels), NONE, np.int32)
         self._paths = np.empty(_FIRST_PATHS, loop.PATH)
@@ -67,7 +77,7 @@ class Sharing:
             signed = (self._layout.weights, self._finals, one.graph.weights, one.graph.finals)
             if min(weights.min(initial=0) for weights in signed) < 0:
                 # Paths that cancel leave a residue. Keep only the features that the engine keeps.
-                kept = [self._space.locate(block.space) for block in self._leaf._columns(one)]
+                kept = [self._space.locate(block.space) for block in self._formula.columns(one)]
                 gains *= np.isin(columns, np.concatenate(kept))
             features = np.unique(columns, return_inverse=True)[1]
             counts = np.bincount(features, masses)[features]
@@ -99,17 +109,16 @@ class Sharing:
 
 
 def _lay_out(
-    leaf: FactoredKernel, inputs: SymbolTable, outputs: SymbolTable
+    transducer: Fst, letters: tuple[str, ...], inputs: SymbolTable, outputs: SymbolTable
 ) -> tuple[loop.Layout, np.ndarray, int]:
-    """The leaf's T as the loops read it, with its final weights and its start."""
-    analysis = analyse(leaf._machine)
+    """T as the loops read it, with its final weights and its start."""
+    analysis = analyse(transducer)
     fst, count = analysis.arrays, analysis.machine.num_states
     order = topological_order(keep_arcs(analysis.machine, fst.ilabels == EPSILON_ID))
     assert order is not None  # `analyse` refuses a cycle that reads nothing
     rank = np.argsort(order)
     reads = id_map(fst.table.symbols, inputs)[fst.ilabels]
     reads[fst.ilabels == EPSILON_ID], reads[fst.ilabels == SAME_ID] = UNPROMPTED, ANY_ID
-    letters = leaf._alphabet.letters if leaf._alphabet else ()
     sources = np.r_[rank[fst.sources], :count]
     arcs = np.argsort(sources, kind="stable")
     epsilons = np.full(count, EPSILON_ID, np.int32)

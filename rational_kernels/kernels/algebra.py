@@ -216,6 +216,10 @@ class Normalized(Kernel):
     def normalized(self) -> Kernel:
         return self
 
+    @property
+    def _raw(self) -> Kernel:
+        return self.kernel._raw
+
     def _validate(self) -> None:
         check_kernel("kernel", self.kernel)
         if not self.kernel._has_norms:

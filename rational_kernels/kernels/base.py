@@ -245,6 +245,11 @@ class Kernel(InheritsDocs, BaseEstimator):
         """How many matrices of the result's size `_gram` has in memory at once."""
         return max((part._matrices_held for part in self._parts()), default=1)
 
+    @property
+    def _raw(self) -> Kernel:
+        """The kernel before any outermost normalising."""
+        return self
+
     def _normalized_for_training(self) -> Kernel:
         return self.normalized()
 

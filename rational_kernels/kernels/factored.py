@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
 
 from wfst import Fst
-from wfst.interface import Batch
 
 from ..engine.features.space import FeatureTable
-from ..engine.features.trie_walk import Columns
 from ..engine.job import RESCALINGS, Formula
 from ..inputs.collection import Inputs
 from ..runtime.checks import check_choice, check_flag
@@ -59,9 +56,6 @@ class FactoredKernel(SequenceKernel):
         if self.idf:
             sizes, unseen = self._engine.support_sizes(x, run), 1 + np.log1p(len(x))
             self.idf_ = FeatureTable(sizes.space, unseen - np.log1p(sizes.values), unseen)
-
-    def _columns(self, batch: Batch) -> Iterator[Columns]:
-        return self._engine.formula.columns(batch)
 
 
 @dataclass(eq=False, repr=False)

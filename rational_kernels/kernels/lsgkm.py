@@ -101,8 +101,12 @@ class LsGkm(Elementwise):
             distances = np.arange(self.H * math.log2(self.M) + 2)
             decayed = np.floor(self.M * 2 ** (-distances / self.H))
             weights = np.minimum(self.M, decayed + 1).tolist()
-        options = {"both_strands": self.both_strands, "position_weights": weights}
+        options: dict[str, Any] = {"both_strands": self.both_strands, "position_weights": weights}
         return Normalized(TransducerKernel(self.transducer, alphabet="dna", **options))
+
+    @property
+    def _raw(self) -> Kernel:
+        return self if self.t in GAUSSIAN else self._inner._raw
 
     def _overwrite(self, values: np.ndarray, run: Run) -> np.ndarray:
         return super()._overwrite(values, run) if self.t in GAUSSIAN else values
@@ -136,7 +140,7 @@ def _pair_values(t: int, length: int, k: int) -> list[float]:
     def overlap(m: int) -> int:
         """Σ over windows z of the estimates for u and v, which differ at m places.
 
-        z follows u at a of those, v at b and neither at the rest, and departs from both at c others.
+        z follows u at a of those, v at b and neither at the rest. It leaves both at c others.
         """
         return sum(
             comb(m, a) * comb(m - a, b) * 2 ** (m - a - b) * comb(length - m, c) * 3**c

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from wfst import ANY, REAL, SAME, Fst
-from wfst.interface import Batch
 
 from ..engine.engine import Engine
 from ..engine.job import Formula
@@ -133,9 +132,6 @@ class SequenceKernel(Kernel):
     def _engine(self) -> Engine:
         reading = Preprocessing(self.tokens, self.lowercase, self._alphabet, self.both_strands)
         return Engine(self._formula(), reading)
-
-    def _batch(self, x: Inputs) -> Batch:
-        return self._engine.job(x).plain.x
 
     def _encode(self, x: Inputs) -> None:
         self._engine.reading.encode_whole(x)

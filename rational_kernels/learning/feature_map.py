@@ -14,6 +14,7 @@ from wfst import Mark
 from ..engine.engine import Weights
 from ..engine.features.held import FeatureMatrix, assemble
 from ..engine.features.space import FeatureSpace
+from ..engine.tabled import WindowScores
 from ..inputs.collection import Inputs
 from ..inputs.preprocessing import check_comparable
 from ..kernels.base import Kernel
@@ -86,7 +87,9 @@ class FeatureMap:
         terms = (part * scale[:, None] for part, scale in zip(sums, scales, strict=True))
         return functools.reduce(np.add, terms)
 
-    def names(self, leaf: int, space: FeatureSpace, columns: Any = None) -> list[str]:
+    def names(
+        self, leaf: int, space: FeatureSpace | WindowScores, columns: Any = None
+    ) -> list[str]:
         """Characters are joined by nothing and words by spaces; a sum adds the term's name."""
         symbols = [s for s in space.table.symbols if not isinstance(s, Mark)]
         letters = all(isinstance(s, str) and len(s) == 1 for s in symbols)

@@ -15,6 +15,7 @@ from wfst import SizeLimitError
 from ..engine import tiles
 from ..engine.engine import Weights
 from ..engine.features.space import FeatureTable
+from ..engine.planner.products import keeps_table
 from ..engine.planner.solvers import Planner
 from ..engine.products import Products, Term
 from ..engine.rows import RowSource
@@ -139,6 +140,18 @@ class Training:
                 f"{len(blanks):,} of {len(self.x):,} training inputs have no features and count as "
                 f"zero vectors ({names}); they are too short for the kernel, or match nothing"
             )
+
+
+def tabulated(predictor: SupportExpansion, kernel: Kernel, run: Run) -> Predictor:
+    """The same function as tables of windows, if each term of the kernel has one that fits."""
+    x, coefficients, terms = predictor.support, predictor.coefficients, kernel._terms() or []
+    if not (terms and len(x)):
+        return predictor
+    if not all(keeps_table(term._engine, x, coefficients.shape[1], run) for _, term in terms):
+        return predictor
+    features = FeatureMap(kernel, explicit=False)
+    tables = features.weights(x, slice(None), coefficients, run, [True] * len(terms))
+    return FeatureWeights(tables, features.kinds(x))
 
 
 def compact(matrix: Any) -> Any:

@@ -9,6 +9,7 @@ import numpy as np
 
 from svm.interface import problem_count
 from wfst import FormatError
+from wfst.formats.interface import open_source
 from wfst.interface import atomic_path
 
 from ..kernels.base import Kernel
@@ -22,6 +23,8 @@ from ..learning.predictors import FeatureWeights, SupportExpansion
 from ..runtime.checks import check_choice, refusal
 from ..runtime.errors import InputError
 from .codec import Codec
+from .lsgkm_files import read_lsgkm
+from .model_kinds import is_lsgkm
 
 FORMAT = "rational-kernels model"
 # What each version adds. A model is written in the earliest that can hold it.
@@ -53,10 +56,11 @@ def save(model: SequenceEstimator, path: str | os.PathLike[str]) -> None:
 
 
 def load(path: str | os.PathLike[str]) -> SequenceClassifier | SequenceRegressor:
-    """Open a model that `save` or `rk train` wrote. No code from the file is executed.
+    """Open a model that `save` or `rk train` wrote, or one of LS-GKM's. No code in it is executed.
 
     Args:
-        path: The model file.
+        path: The model file. LS-GKM's `.model.txt`, which may be gzipped, gives a classifier with
+            the labels 0 and 1, or a regressor.
 
     Returns:
         A fitted `SequenceClassifier` or `SequenceRegressor`.
@@ -73,6 +77,9 @@ def load(path: str | os.PathLike[str]) -> SequenceClassifier | SequenceRegressor
         >>> rk.load("reviews.rk").predict(["a good book"]).tolist()
         ['pos']
     """
+    with open_source(path) as source:
+        if is_lsgkm(source):
+            return read_lsgkm(source)
     with open(path, "rb") as file:
         try:
             tree, blobs = _read(file)

@@ -5,5 +5,7 @@ from .lattices import pick as pick
 from .lattices import resolve as resolve
 from .native import dumps as dumps
 from .native import loads as loads
+from .source import Source as Source
+from .source import open_source as open_source
 from .table import is_lattice_file as is_lattice_file
 from .table import is_lattice_name as is_lattice_name

@@ -61,7 +61,8 @@ def draw(
     """
     from ...inputs.alphabets import resolve_alphabet
     from ...storage.machine_files import read_machine
-    from ..inspection import is_file_name, is_model, kernel_machine
+    from ...storage.model_kinds import is_model
+    from ..inspection import is_file_name, kernel_machine
 
     if is_file_name(source) and not is_model(source):
         fst, caption = read_machine(source, **_reading_options(machine, lattice)), None
@@ -88,7 +89,8 @@ def draw(
 @json_option
 def info(file: str, as_json: bool, machine: Values, lattice: Values) -> None:
     """Describe a machine, lattice, archive or model FILE."""
-    from ..inspection import file_facts, is_model, model_facts
+    from ...storage.model_kinds import is_model
+    from ..inspection import file_facts, model_facts
 
     if is_model(file):
         refuse([*machine, *lattice], "is not for a model")

@@ -177,7 +177,7 @@ class Planner:
         windows = (engine.job(x).windows for engine, x, _ in self.gram.terms)
         if not self._is_sum or any(own and not own.form.is_symmetric for own in windows):
             return Plan("operator", reason, math.inf, 0)
-        set_up, each = (sum(price[field] for price in self.products) for field in (0, 1))
+        set_up, each = sum(p.set_up for p in self.products), sum(p.each for p in self.products)
         hardness = max(self.size * self.task.share / 2000, 0.3) * min(max(self._C, 0.3), 100)
         products = (
             prices.PRODUCTS

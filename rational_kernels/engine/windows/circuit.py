@@ -151,7 +151,7 @@ def _side(
             free += size * bool(factors)
         parents = [child for child in children if child]
         first, apart = block, size
-    return _Side(*_assembled(programs), first, free, digits)
+    return _Side._make([*_assembled(programs), first, free, digits])
 
 
 def _assembled(programs: list[list[Any]]) -> tuple[np.ndarray, ...]:

@@ -65,7 +65,7 @@ class Form:
 
     def classes(self, table: SymbolTable) -> np.ndarray:
         """The class of each label of a batch."""
-        numbers = {letter: number for number, letter in enumerate(self.letters)}
+        numbers: dict[Any, int] = {letter: number for number, letter in enumerate(self.letters)}
         classes = np.array([numbers.get(s, len(numbers)) for s in table.labels], np.uint8)
         classes[END_ID] = self.base - 1
         return classes
@@ -80,7 +80,7 @@ class Form:
     @functools.cached_property
     def counting(self) -> Counting | None:
         weights = np.stack([matrix for layer in self.layers for _, _, matrix in layer])
-        allowed = weights.any(axis=(0, 1)) | weights.any(axis=(0, 2))
+        allowed: Any = weights.any(axis=(0, 1)) | weights.any(axis=(0, 2))
         if allowed.sum() < 2 or self.shortest < self.length:
             return None
         a, b = np.flatnonzero(allowed)[:2]
@@ -207,7 +207,7 @@ def _arcs_by_state(fst: Arrays, letters: tuple[Symbol, ...], squared: bool) -> A
     """
     offsets, labels, base = fst.offsets, fst.table.labels, len(letters) + 2
     written = [labels[i] for i in np.unique(fst.olabels).tolist() if i not in (ANY_ID, SAME_ID)]
-    places = {symbol: place for place, symbol in enumerate(letters)}
+    places: dict[Any, int] = {symbol: place for place, symbol in enumerate(letters)}
     places |= {s: base + place for place, s in enumerate(s for s in written if s not in places)}
     zeros = functools.partial(np.zeros, (base, len(places) + 2))
     at = {i: places.get(label) for i, label in enumerate(labels)} | {ANY_ID: slice(base - 1)}

@@ -42,7 +42,7 @@ _MOST_CODES = 1300  # pairs of words in one link of the chain, which should stay
 
 
 class _Rule(NamedTuple):
-    """How to value a pair of windows. A count is the number of matches plus 1, or 0 for no window."""
+    """How to value a pair of windows. A count is the matches plus 1, or 0 for no window."""
 
     length: int
     least: int  # the lowest count at which G may not be 0
@@ -155,7 +155,7 @@ class Lanes:
         return values
 
     def _pairs(self) -> list[tuple[int, int, bool, int]]:
-        """A strand of x, one of y, whether half the diagonals will do, and how many it stands for."""
+        """A strand of x, one of y, whether half the diagonals will do, and its multiple."""
         strands = range(self._x.strands)
         return [
             (a, b, False, 1 + self._halves) for b in strands for a in strands[: 2 - self._halves]
@@ -173,8 +173,8 @@ class Lanes:
     def _compare(
         self, rows: np.ndarray, columns: np.ndarray, pairs: np.ndarray, steps: int, run: Run
     ) -> np.ndarray:
-        """A value for each lane of each row of `rows`, against the same row of `columns` or its only one."""
-        rule, groups = _rule(self._form, self._tallies), []
+        """For each lane of each of `rows`, its value with the same row of `columns`, or its one."""
+        rule, groups = _rule(self._form, self._tallies), list[_Group]()
         for side, inputs in ((self._x, rows), (self._y, columns)):
             places = int(side.counts[inputs[0, 0]]) + rule.length
             run.require(

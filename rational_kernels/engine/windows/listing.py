@@ -97,6 +97,10 @@ class Windows(NamedTuple):
         _gather(self, cells, table, sums)
         return sums / math.sqrt(self.strands)
 
+    def credit(self, cells: np.ndarray, table: np.ndarray, shares: np.ndarray) -> None:
+        """Add each window's weight times its cell to `shares`, at the place where it starts."""
+        _credit(self, cells, table, shares)
+
 
 def no_words(base: int, length: int) -> Words:
     empty = np.zeros(0, np.int64)
@@ -174,3 +178,13 @@ def _gather(windows: Windows, cells: np.ndarray, table: np.ndarray, sums: np.nda
             for at in range(len(own)):
                 total += table[own[at]] * weight_at(windows, stretch.middle, stretch.first + at)
         sums[number] = total
+
+
+@jit(_nrt=False)
+def _credit(windows: Windows, cells: np.ndarray, table: np.ndarray, shares: np.ndarray) -> None:
+    factor, done = 1 / math.sqrt(windows.strands), 0
+    for number in range(len(windows.stretches)):
+        stretch = windows.stretches[number]
+        for at in range(stretch.first, stretch.first + stretch.count):
+            shares[at] += factor * table[cells[done]] * weight_at(windows, stretch.middle, at)
+            done += 1

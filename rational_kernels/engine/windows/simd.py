@@ -7,11 +7,12 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
 BYTES, FLOATS = 64, 8
+intrinsic: Any = extending.intrinsic  # Numba's own hints count the typing context as an argument
 
 
 class Vector(types.Type):
@@ -105,11 +106,12 @@ def transpose(
     """Copy 8 vectors that are `step` apart, so that their lanes become vectors `stride` apart."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        def row(kind: Any, array: Any, first: Any, apart: Any, number: int) -> Any:
+        def row(kind: Any, side: Any, number: int) -> Any:
+            array, first, apart = side
             index = builder.add(first, builder.mul(apart, apart.type(number)))
             return _pointer(context, builder, kind, array, index)
 
-        rows = [builder.load(row(source, *values[:3], i), align=1) for i in range(FLOATS)]
+        rows = [builder.load(row(source, values[:3], i), align=1) for i in range(FLOATS)]
         mask = ir.VectorType(ir.IntType(32), FLOATS)
         for _ in range(3):  # each round interleaves row i with row i + 4
             rows = [
@@ -120,7 +122,7 @@ def transpose(
                 for half in (0, 4)
             ]
         for number, vector in enumerate(rows):
-            builder.store(vector, row(target, *values[3:], number), align=1)
+            builder.store(vector, row(target, values[3:], number), align=1)
 
     whole = types.int64
     return types.void(source, whole, whole, target, whole, whole), emit

@@ -67,7 +67,7 @@ def test_no_inputs_have_a_route_too():
     ids=repr,
 )
 def test_the_bound_and_the_sample_are_near_the_true_size(kernel):
-    batch = kernel._batch(as_inputs(DNA[:40]))
-    nonzeros = sum(len(block.rows) for block in kernel._columns(batch))
+    batch = kernel._engine.job(as_inputs(DNA[:40])).x
+    nonzeros = sum(len(block.rows) for block in kernel._engine.formula.columns(batch))
     assert nonzeros <= feature_costs.bound(kernel.transducer, [batch]).nonzeros < 4 * nonzeros
     assert 0.5 < feature_costs.sample(kernel.transducer, [batch], 1.0).nonzeros / nonzeros < 2

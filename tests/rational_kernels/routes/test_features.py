@@ -48,7 +48,7 @@ def random_window(seed):
 
 
 def takes_window_walk(kernel, strings):
-    batch = kernel._batch(Inputs(strings))
+    batch = kernel._engine.job(Inputs(strings)).x
     return WindowWalk.of(analyse(kernel._machine), batch, 100) is not None
 
 
@@ -206,6 +206,6 @@ def test_a_transducer_that_accepts_nothing_gives_zeros():
 
 def test_the_estimate_is_near_the_true_size():
     kernel, strings = rk.NGram((1, 4)), random_strings(3, 2000, 60, "abcdefgh")
-    estimate = feature_costs.sample(kernel.transducer, [kernel._batch(Inputs(strings))])
+    estimate = feature_costs.sample(kernel.transducer, [kernel._engine.job(Inputs(strings)).x])
     actual = rk.SequenceVectorizer(kernel).fit_transform(strings).nnz
     assert math.isclose(estimate.nonzeros, actual, rel_tol=0.2)
