@@ -1,4 +1,4 @@
-"""Gapped 10-mers on EP300, against LS-GKM's gkmtrain and gkmpredict if they are on the PATH."""
+"""Training and prediction against LS-GKM's gkmtrain and gkmpredict, if they are on the PATH."""
 
 import math
 import shutil
@@ -13,6 +13,28 @@ from sklearn.metrics import roc_auc_score
 import rational_kernels as rk
 from benchmarks.harness import Measurement, data, measure, report
 
+NFE2 = "dna/lsgkm-gpl3/wgEncodeSydhTfbsGm12878Nfe2hStdAlnRep0"
+
+
+def ep300(part):
+    dataset = rk.read_dataset(data(f"dna/EP300.{part}.fasta"))
+    return dataset.inputs, np.array(dataset.labels, int)
+
+
+def nfe2(part):
+    suffix = {"train": "tr", "test": "test"}[part]
+    files = (data(f"{NFE2}.{name}{suffix}.fa") for name in ("", "neg."))
+    positive, negative = (rk.read_dataset(path).inputs for path in files)
+    return positive + negative, np.repeat([1, 0], [len(positive), len(negative)])
+
+
+JOBS = [
+    ("EP300, type 0", ep300, {"t": 0, "length": 10, "k": 6, "d": 4}),
+    ("EP300, type 2", ep300, {"t": 2, "length": 10, "k": 6, "d": 3}),
+    ("NFE2, defaults", nfe2, {"t": 2, "length": 11, "k": 7, "d": 3}),
+    ("NFE2, type 5", nfe2, {"t": 5, "length": 11, "k": 7, "d": 3}),
+]
+
 
 def run_program(*command):
     started = time.perf_counter()
@@ -25,36 +47,43 @@ def write_fasta(path, sequences):
     return path
 
 
-def main():
-    train, test = (rk.read_dataset(data(f"dna/EP300.{part}.fasta")) for part in ("train", "test"))
-    model = rk.SequenceClassifier(rk.GappedKmer(10, 6, both_strands=True))
-    scores = model.fit(train.inputs, train.labels).decision_function(test.inputs)
-    print(f"test ROC AUC {roc_auc_score(test.labels, scores):.4f}")
-
-    def time_ours():
-        fitting = measure(lambda: model.fit(train.inputs, train.labels))
-        return fitting, measure(lambda: model.decision_function(test.inputs))
-
-    if not (shutil.which("gkmtrain") and shutil.which("gkmpredict")):
-        print(
-            "gkmtrain is not on the PATH, so no ratio. Training {}, prediction {}".format(
-                *time_ours()
-            )
-        )
-        return
+def run_peer(parameters, X, y, tests):
+    """Its training, its prediction without the time to load the model, and its scores."""
     with tempfile.TemporaryDirectory() as name:
-        folder, rows = Path(name), list(zip(train.inputs, train.labels, strict=True))
-        classes = [write_fasta(folder / c, [x for x, label in rows if label == c]) for c in "10"]
-        options = ["-t", 0, "-l", 10, "-k", 6, "-d", 4, "-c", 1, "-T", 1, "-v", 0]
-        training = run_program("gkmtrain", *options, *classes, folder / "gkm")
-        files = write_fasta(folder / "test", test.inputs), folder / "gkm.model.txt", folder / "out"
-        prediction = run_program("gkmpredict", "-T", 1, "-v", 0, *files)
-        # Both solvers stop at a tolerance of 1e-3.
-        np.testing.assert_allclose(scores, np.loadtxt(folder / "out", usecols=1), atol=5e-3)
-    fitting, predicting = time_ours()
-    report("EP300 gapped 10-mers, training", fitting, training, peer_name="LS-GKM")
-    report("EP300 gapped 10-mers, prediction", predicting, prediction, peer_name="LS-GKM")
+        folder, quiet = Path(name), ["-T", 1, "-v", 0]
+        classes = [write_fasta(folder / str(c), np.array(X)[y == c]) for c in (1, 0)]
+        options = [part for key, value in parameters.items() for part in (f"-{key[0]}", value)]
+        training = run_program("gkmtrain", *options, "-m", 2000, *quiet, *classes, folder / "gkm")
+        files = folder / "gkm.model.txt", folder / "out"
+        idle, whole = (
+            run_program("gkmpredict", *quiet, write_fasta(folder / "test", own), *files).seconds
+            for own in (tests[:1], tests[:1] + tests)
+        )
+        scores = np.loadtxt(folder / "out", usecols=1)[1:]
+    return training, Measurement(whole - idle, math.nan), scores
+
+
+def contest(name, read, parameters):
+    (X, y), (tests, truth) = read("train"), read("test")
+
+    def fit():
+        return rk.SequenceClassifier(rk.LsGkm(**parameters)).fit(X, y)
+
+    model = fit()
+    auc = roc_auc_score(truth, model.decision_function(tests))
+    print(f"{name}: solver {model.solver_}, test ROC AUC {auc:.4f}")
+    fitting, predicting = measure(fit), measure(lambda: model.decision_function(tests))
+    if not (shutil.which("gkmtrain") and shutil.which("gkmpredict")):
+        print(f"  gkmtrain is not on the PATH. Training {fitting}, prediction {predicting}")
+        return
+    training, prediction, scores = run_peer(parameters, X, y, tests)
+    # Each solver stops at its own tolerance.
+    np.testing.assert_allclose(model.decision_function(tests), scores, atol=5e-3)
+    report("  training", fitting, training, peer_name="LS-GKM")
+    bases = sum(map(len, tests))
+    report(f"  predicting {bases:,} bases", predicting, prediction, peer_name="LS-GKM")
 
 
 if __name__ == "__main__":
-    main()
+    for job in JOBS:
+        contest(*job)

@@ -27,17 +27,21 @@ def normal_form(transducer: Fst) -> Fst:
     arcs, places = np.unique(columns[:, kept].astype(np.int32), axis=1, return_inverse=True)
     sums, sizes = (np.bincount(places, w[kept]) for w in (fst.weights, np.abs(fst.weights)))
     left = np.abs(sums) > RESIDUE * sizes
+    sources, targets, ilabels, olabels = arcs[:, left]
     ends = fst.finals[first], int(classes[fst.start]), fst.table
-    return Arrays._make([*arcs[:, left], sums[left], *ends]).to_fst().trim()
+    return Arrays(sources, targets, ilabels, olabels, sums[left], *ends).to_fst().trim()
 
 
-def folded(transducer: Fst, symbols: Iterable[Symbol], *, squared: bool = True) -> Fst:
+def folded(
+    transducer: Fst, symbols: Iterable[Symbol], *, squared: bool = True, only_silent: bool = False
+) -> Fst:
     """The normal form, with a wildcard for parallel arcs that read each symbol that it knows.
 
     That is equivalent only on inputs with no other symbol, so nothing is folded if `symbols` has
-    one. Unless the machine is `squared`, what it writes is an input too.
+    one. Unless the machine is `squared`, what it writes is an input too. `only_silent` leaves
+    the arcs that write as they are.
     """
-    known, machine = _fold(transducer, squared)
+    known, machine = _fold(transducer, squared, only_silent)
     return machine if known.issuperset(symbols) else normal_form(transducer)
 
 
@@ -48,12 +52,15 @@ def named_inputs(fst: Arrays, squared: bool) -> np.ndarray:
 
 
 @functools.lru_cache(maxsize=64)
-def _fold(transducer: Fst, squared: bool) -> tuple[frozenset[Symbol], Fst]:
+def _fold(transducer: Fst, squared: bool, only_silent: bool) -> tuple[frozenset[Symbol], Fst]:
     fst = original = Arrays.of(machine := normal_form(transducer))
     named = named_inputs(fst, squared)
     for side, other in [("ilabels", "olabels"), ("olabels", "ilabels")][: 2 - squared]:
         labels = getattr(fst, side)
-        if len(named) < 2 or not len(arcs := np.flatnonzero(labels >= FIRST_SYMBOL_ID)):
+        arcs = np.flatnonzero(
+            (labels >= FIRST_SYMBOL_ID) & ((fst.olabels == EPSILON_ID) | (not only_silent))
+        )
+        if len(named) < 2 or not len(arcs):
             break
         keys = fst.sources, fst.targets, getattr(fst, other), fst.weights.view(np.int64)
         groups = _numbered(_mixed(*(key[arcs] for key in keys)))

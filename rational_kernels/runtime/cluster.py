@@ -111,21 +111,14 @@ class Cluster(Executor):
 
     def keep(self, function: Callable[..., Any], tasks: Iterable[tuple[Any, ...]]) -> list[Any]:
         """Futures, dealt out to the workers. If one dies, another makes its results again."""
-        places = itertools.cycle(
-            [[name] for name, count in self.client.nthreads().items() for _ in range(count)]
-            or [None]
-        )
-        name, submit = function.__name__.strip("_"), self._submit
-        return [
-            submit(
-                name,
-                _keep,
-                *map(self._parcel, (function, *task)),
-                workers=place,
-                allow_other_workers=bool(place),
+        threads = [[name] for name, count in self.client.nthreads().items() for _ in range(count)]
+        name, futures = function.__name__.strip("_"), []
+        for task, place in zip(tasks, itertools.cycle(threads or [[]])):
+            where = {"workers": place, "allow_other_workers": True} if place else {}
+            futures.append(
+                self._submit(name, _keep, *map(self._parcel, (function, *task)), **where)
             )
-            for task, place in zip(tasks, places, strict=False)
-        ]
+        return futures
 
     def _parcel(self, value: Any) -> Any:
         if isinstance(value, self._dask.Future):

@@ -27,9 +27,10 @@ LANE_ROW, LANE_CELL, LANE_TERM, LANE_TABLE = 1.2e-8, 2.5e-10, 1.5e-11, 2e-10
 REGISTERS, LANE_KEPT, LANE_SPILLED = 6, 6e-11, 3.8e-10
 
 # Window kernels
-LANES_SET_UP, BYTE_STEP = 4e-3, 1.5e-9  # moving a window one place in 64 lanes
-TALLY, NOTE = 4e-10, 5e-9  # where any lane has enough matches: for each count; or to find the lanes
-HIT, LINK = 2e-9, 6e-10  # valuing one pair of windows: by its count; or for each place and state
+LANES_SET_UP, BYTE_STEP = 4e-3, 2.8e-9  # moving a window one place in 64 lanes
+LANE_FILL = 1.5e-8  # laying one symbol of a strand out in its lane, for K(x, x)
+NOTE = 1.2e-8  # noting a place at which some lane has enough matches
+HIT, LINK = 5e-9, 1.5e-9  # valuing one pair of windows: by its count; or for each place and state
 TABLE_SET_UP, CELL_PASS = 2e-2, 2.2e-10  # one multiplication for each cell of a table
 LISTING, CELL_ACCESS = 5e-9, 1.2e-9  # finding a window's cell; adding to it or reading it
 WEIGHTED_WALK = 3  # the features route takes this many times as long with position weights
@@ -59,7 +60,7 @@ WALK_BYTES = 20e6  # the system gives large buffers 2 MB at a time, however litt
 WEIGHTS_SHARE = 0.6  # of the budget; dense weights are held twice while they are put together
 SAMPLING_SHARE = 0.05  # of a job's price, at most, goes on a sample of its features
 CELL_FEATURES = 8  # for each symbol, from which a model keeps a table of windows in their place
-OPERATOR_MARGIN = 1.5  # the operator solver's price is the least certain, so it must win by this
+OPERATOR_MARGIN = 1.25  # the operator solver's price is the least certain, so it must win by this
 BRIEF = 0.01  # seconds that nobody misses. SMO, whose bias is not regularised, may lose by this
 ROW_BATCH = 64  # rows of the matrix that SMO can usefully ask for at once
 DISK_PATIENCE = 0.25  # of the price of a matrix goes on single rows before it is written to disk

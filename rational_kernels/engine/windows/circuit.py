@@ -73,7 +73,7 @@ class Circuit:
 
     def __call__(self, table: np.ndarray, run: Run) -> np.ndarray:
         """Both tables are flat."""
-        result = aligned(self._written.size)
+        result = aligned(self._written.size, np.empty if self._read.size else np.zeros)
         rows, width = self._written.shape
         sizes = np.arange(0, rows + 1, PANEL) * max(width, self._read.shape[1])
         parts = spans(sizes, min(_CELLS_PER_TASK, sizes[-1] / run.threads))
@@ -107,9 +107,9 @@ def passes(layers: list[Layer]) -> float:
     return sum(1 if is_diagonal(m) else 2 if _factors(m) else len(m) - 2 for m in matrices)
 
 
-def aligned(size: int) -> np.ndarray:
-    """Zeros that start on a cache line, so that no vector straddles two."""
-    spare = np.zeros(size + FLOATS)
+def aligned(size: int, make: Any = np.zeros) -> np.ndarray:
+    """Floats that start on a cache line, so that no vector straddles two."""
+    spare = make(size + FLOATS)
     return spare[-spare.ctypes.data % 64 // 8 :][:size]
 
 

@@ -39,9 +39,10 @@ def shape_of(transducer: Fst, symbols: Iterable[Symbol], *, squared: bool) -> Sh
         plain = _shape(normal_form(transducer), squared)
     except DivergenceError:  # of a cycle of ε:ε arcs, which a route will name
         return None
-    if plain is None and (spelt := _shape(folded(transducer, symbols, squared=squared), squared)):
-        return spelt._replace(is_folded=True)
-    return plain
+    if plain is not None:
+        return plain
+    spelt = _shape(folded(transducer, symbols, squared=squared, only_silent=squared), squared)
+    return spelt and spelt._replace(is_folded=True)
 
 
 @functools.lru_cache(maxsize=64)

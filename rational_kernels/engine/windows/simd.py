@@ -62,11 +62,11 @@ def splat(typing: Any, value: Any) -> Any:
     return Vector(value)(value), emit
 
 
-def _operation(emit: Callable[..., Any], result: Any = None) -> Any:
-    """An intrinsic of three vectors, whose result is like the first unless given."""
+def _operation(emit: Callable[..., Any]) -> Any:
+    """An intrinsic of three vectors, whose result is like them."""
 
     def typer(typing: Any, a: Any, b: Any, c: Any) -> Any:
-        return (result or a)(a, b, c), lambda _, builder, __, values: emit(builder, *values)
+        return a(a, b, c), lambda _, builder, __, values: emit(builder, *values)
 
     return intrinsic(typer)
 
@@ -79,16 +79,20 @@ def _equal(builder: Any, a: Any, b: Any) -> Any:
     return builder.zext(builder.icmp_unsigned("==", a, b), a.type)
 
 
-def _bits(builder: Any, counts: Any, least: Any, allowed: Any) -> Any:
-    high = builder.icmp_unsigned(">=", builder.and_(counts, allowed), least)
-    return builder.bitcast(high, ir.IntType(BYTES))
-
-
 multiply_add = _operation(_multiply_add)  # total + a·b
 count_equal = _operation(lambda builder, total, a, b: builder.add(total, _equal(builder, a, b)))
 uncount_equal = _operation(lambda builder, total, a, b: builder.sub(total, _equal(builder, a, b)))
 masked = _operation(lambda builder, a, b, c: builder.and_(a, builder.and_(b, c)))
-reaching = _operation(_bits, types.uint64)  # a bit for each lane where counts & allowed ≥ least
+
+
+@intrinsic
+def reaching(typing: Any, counts: Any, least: Any) -> Any:
+    """A bit for each lane where counts ≥ least. Both must be below 128."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.bitcast(builder.icmp_signed(">=", *values), ir.IntType(BYTES))
+
+    return types.uint64(counts, least), emit
 
 
 @intrinsic

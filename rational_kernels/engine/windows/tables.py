@@ -33,7 +33,12 @@ def table_bytes(cells: float) -> float:
 
 def product_seconds(form: Form, cells: float) -> float:
     """Of one multiplication by G."""
-    return prices.CELL_PASS * cells * (passes(form.narrowest) + 10)
+    return prices.CELL_PASS * cells * (_passes(form) + 10)
+
+
+@functools.lru_cache(maxsize=16)
+def _passes(form: Form) -> float:
+    return passes(form.narrowest)
 
 
 def all_words(form: Form) -> Words:
@@ -41,11 +46,10 @@ def all_words(form: Form) -> Words:
     words, digits = no_words(form.base, form.length), np.arange(len(form.letters))
 
     def spell(length: int) -> np.ndarray:
-        return (
-            (spell(length - 1)[:, None] * form.base + digits).ravel()
-            if length
-            else digits[:0].sum(keepdims=True)
-        )
+        numbers = np.zeros(1, np.int64)
+        for _ in range(length):
+            numbers = (numbers[:, None] * form.base + digits).ravel()
+        return numbers
 
     return words._replace(left=spell(words.lengths[0]), right=spell(words.lengths[1]))
 
@@ -83,24 +87,29 @@ class Listed:
     def __init__(self, windows: Windows, form: Form, words: Words, run: Run) -> None:
         self._size, self._inputs, places = words.size, len(windows.counts), ranks(words)
         twins = windows.strands == 2 and form.shortest == form.length
-        slot_of, found = np.zeros(words.size, np.uint32), 0
-        cells = np.empty((min(words.size, windows.total), 1 + twins), np.uint32)
-
-        def list_cells(part: Windows) -> tuple[Windows, np.ndarray, np.ndarray]:
-            other = part.stretches.copy()[::-1] if twins else part.stretches[:0]
-            other["first"] = 2 * other["end"] + 2 - form.length - other["first"] - other["count"]
-            other["end"] = reverse_ends[other["owner"]]
-            mirrored = part._replace(stretches=other).cells(words, places)[::-1]
-            return part, part.cells(words, places), mirrored
-
         reverse_ends = windows.stretches["end"][windows.strands - 1 :: windows.strands]
         forward = windows._replace(stretches=windows.stretches[:: 1 + twins])
+        # For the lower cell of each pair that occurs, the higher one plus 1.
+        partners = np.zeros(words.size, np.uint32)
+
+        def list_cells(part: Windows) -> tuple[Windows, np.ndarray]:
+            own = mirrored = part.cells(words, places)
+            if twins:
+                other = part.stretches[::-1].copy()
+                other["first"] = (
+                    2 * other["end"] + 2 - form.length - other["first"] - other["count"]
+                )
+                other["end"] = reverse_ends[other["owner"]]
+                mirrored = part._replace(stretches=other).cells(words, places)[::-1]
+            _pair_up(own, mirrored, partners)
+            return part, own
+
         # Each part has its own sums, which must stay few beside its windows.
-        self._parts = []
-        for part, own, mirrored in run.map(list_cells, forward.cut(max(2**21, 4 * words.size))):
-            found = _number(own, mirrored, slot_of, cells, found)
-            self._parts.append((part, own))
-        self._cells = cells[:found].copy()
+        self._parts = list(run.map(list_cells, forward.cut(max(2**21, 4 * words.size))))
+        lower = np.flatnonzero(partners).astype(np.uint32)
+        self._cells = np.stack([lower, partners[lower] - 1][: 1 + twins], axis=1)
+        partners[lower] = np.arange(len(lower))
+        run.each(lambda task: _renumber(task[1], partners), self._parts)
 
     def __sizeof__(self) -> int:
         return self._cells.nbytes + sum(slots.nbytes for _, slots in self._parts)
@@ -136,9 +145,7 @@ class WindowCounts:
     length: int
     windows: np.ndarray  # int64, ascending, with a class for each digit
     values: np.ndarray  # windows × problems
-    features: Any = field(
-        default=None, init=False, repr=False
-    )  # the same, once asked for by T's features
+    features: Any = field(default=None, init=False, repr=False)  # see `tabled.features`
     _scored: tuple[Words, list[np.ndarray]] | None = field(default=None, init=False, repr=False)
 
     @staticmethod
@@ -210,19 +217,16 @@ class WindowCounts:
 
 
 @jit(_nrt=False)
-def _number(
-    own: np.ndarray, mirrored: np.ndarray, slot_of: np.ndarray, cells: np.ndarray, found: int
-) -> int:
-    """Overwrite `own` cells with their slots. `slot_of` holds each plus 1, or 0 for none yet."""
+def _pair_up(own: np.ndarray, mirrored: np.ndarray, partners: np.ndarray) -> None:
     for at in range(len(own)):
-        cell = own[at]
-        if not slot_of[cell]:
-            twin = mirrored[at] if len(mirrored) else cell
-            cells[found, -1], cells[found, 0] = twin, cell
-            found += 1
-            slot_of[cell] = slot_of[twin] = found
-        own[at] = slot_of[cell] - 1
-    return found
+        low, high = min(own[at], mirrored[at]), max(own[at], mirrored[at])
+        own[at], partners[low] = low, high + 1
+
+
+@jit(_nrt=False)
+def _renumber(cells: np.ndarray, numbers: np.ndarray) -> None:
+    for at in range(len(cells)):
+        cells[at] = numbers[cells[at]]
 
 
 @jit(_nrt=False)
