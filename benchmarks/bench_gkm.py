@@ -72,6 +72,8 @@ def contest(name, read, parameters):
     model = fit()
     auc = roc_auc_score(truth, model.decision_function(tests))
     print(f"{name}: solver {model.solver_}, test ROC AUC {auc:.4f}")
+    if sum(map(len, tests)) < 100_000:  # too few for a price per base
+        tests += X
     fitting, predicting = measure(fit), measure(lambda: model.decision_function(tests))
     if not (shutil.which("gkmtrain") and shutil.which("gkmpredict")):
         print(f"  gkmtrain is not on the PATH. Training {fitting}, prediction {predicting}")

@@ -38,6 +38,8 @@ def read_lsgkm(source: Source) -> SequenceClassifier | SequenceRegressor:
     header.choice("nr_class", ("2",))
     count = header.number("total_sv", int)
     sign = 1 if is_regression else (1, -1)[header.choice("label", ("1 -1", "-1 1"))]
+    if "nr_sv" in header.values and sum(header.numbers("nr_sv")) != count:
+        raise header.error("nr_sv", f"nr_sv does not add up to total_sv, which is {count:,}")
     coefficients, sequences = _support(origin, lines, count, header.end)
     if not content[-1:].isspace():
         warn(f"{origin.name} does not end with a line break, so its last sequence may be cut short")
@@ -80,6 +82,10 @@ class _Header:
 
     def number(self, key: str, kind: Callable[[str], Any]) -> Any:
         return _number(self.text(key), kind, key, self.origin, self.values[key][0])
+
+    def numbers(self, key: str) -> list[int]:
+        line, text = self.values[key]
+        return [_number(word, int, key, self.origin, line) for word in text.split()]
 
     def error(self, key: str, problem: str) -> FormatError:
         return self.origin.error(self.values[key][0], problem)

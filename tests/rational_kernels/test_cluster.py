@@ -17,6 +17,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 
 import rational_kernels as rk
+from rational_kernels.engine.products import Products
 from rational_kernels.inputs.collection import Inputs
 from rational_kernels.runtime import cluster, progress
 from tests.support.command_line import run_rk, write_dna  # noqa: F401
@@ -228,6 +229,37 @@ def test_a_killed_worker_loses_nothing(client, work):
         result = work(client)
     assert killed[0] not in client.nthreads()
     assert_close(result, work(None))
+
+
+@pytest.mark.parametrize("kernel", [rk.LsGkm(4, 6, 4, 2), rk.Subsequence(3)], ids=repr)
+def test_the_operator_solver_sends_its_inputs_once(client, kernel):
+    client.wait_for_workers(2, timeout=60)
+    here = rk.SequenceClassifier(kernel, solver="operator", tol=1e-9).fit(X, LABELS > 0)
+    with tasks_of(client) as tasks:
+        there = clone(here).set_params(client=client).fit(X, LABELS > 0)
+    assert 1 < tasks["block"] <= 5 and tasks["weights"] == tasks["block"] * there.n_iter_
+    np.testing.assert_allclose(
+        there.decision_function(TEST), here.decision_function(TEST), atol=1e-4
+    )
+
+
+def test_the_operator_solver_outlives_a_worker(client, monkeypatch):
+    client.wait_for_workers(2, timeout=60)
+    model = rk.SequenceClassifier(rk.GappedKmer(6, 4), solver="operator", client=client)
+    expected = model.fit(X, LABELS > 0).decision_function(TEST)
+    multiply, calls, processes, killed = Products.__call__, [], client.run(os.getpid), []
+
+    def kill_at_the_third(products, columns):
+        calls.append(None)
+        if len(calls) == 3:
+            holdings = client.has_what().items()
+            killed.append(next(w for w, keys in holdings if any("block" in key for key in keys)))
+            os.kill(processes[killed[0]], signal.SIGKILL)
+        return multiply(products, columns)
+
+    monkeypatch.setattr(Products, "__call__", kill_at_the_third)
+    assert_close(model.fit(X, LABELS > 0).decision_function(TEST), expected)
+    assert killed[0] not in client.nthreads()
 
 
 @pytest.mark.parametrize(

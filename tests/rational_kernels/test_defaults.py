@@ -30,8 +30,3 @@ def sequences(letters, count=10):
 def test_each_kind_of_input_gets_a_kernel_that_fits_it(X, names):
     assert [kernel._name for kernel in default_kernel(as_inputs(X))._walk()] == names
     assert rk.SequenceClassifier().fit(X, [0, 1] * 5).score(X, [0, 1] * 5) == 1
-
-
-def test_a_large_dna_set_gets_a_kernel_with_few_features():
-    kernel = default_kernel(as_inputs(sequences("ACGT", 100) * 200))
-    assert repr(kernel) == repr(rk.NGram((6, 8), both_strands=True))

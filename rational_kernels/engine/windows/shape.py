@@ -124,7 +124,9 @@ def _skipping_states(fst: Arrays, skips: np.ndarray) -> tuple[np.ndarray, np.nda
     components = csgraph.connected_components(graph, connection="strong")[1]
     looping = (np.bincount(components)[components] > 1) | (graph.diagonal() > 0)
     early = _reached(graph, np.arange(fst.num_states) == fst.start)
-    head = early & _reached(graph.T, early & looping)
+    # A window of blanks alone leads from the first loops to the last, after which all is skipped.
+    before_more = _reached(graph.T, np.isin(np.arange(fst.num_states), fst.sources[~skips]))
+    head = early & _reached(graph.T, early & looping & before_more)
     return head, _reached(graph, looping & ~head)
 
 

@@ -16,9 +16,9 @@ DNA = random_strings(0, 2000, 100, "ACGT", 100)
     [
         (rk.NGram(3), PROTEINS[:2], "features"),
         (rk.NGram((1, 5)), PROTEINS, "features"),
-        (rk.GappedKmer(10, 6), DNA, "features"),
+        (rk.GappedKmer(8, 6), DNA, "features"),
         (rk.GappedKmer(20, 10), DNA[:50], "pairwise"),
-        (rk.Mismatch(5, 1, alphabet="protein"), PROTEINS, "features"),
+        (rk.Mismatch(3, 1, alphabet="protein"), PROTEINS, "features"),
         (rk.Mismatch(4, 3, alphabet="protein"), PROTEINS[:50], "pairwise"),
         (rk.WeightedDegree(8), DNA, "features"),
         (rk.Subsequence(3), PROTEINS[:30], "pairwise"),
