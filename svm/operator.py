@@ -19,6 +19,7 @@ SEARCH_BYTES = 8 * (2 * RANK + 20)  # for each variable of a program that is bei
 _MOST_PRODUCTS, _MOST_NEWTON_STEPS = 2000, 50
 _LEAST_SIGMA = 1e-7
 _ROUNDING = 1e-12
+_NEARLY = 0.7  # if the best length is this share of a step, the whole step gains 82% as much
 
 
 class Operator:
@@ -90,15 +91,22 @@ class _Search:
         self._beta, self._gradient = np.zeros(size), program.linear.astype(float)  # Kβ + linear
         # The row of ones lets the bias be solved for along with the factor's coordinates.
         self._rows, self._rank, self._sigma = np.ones((RANK + 1, size)), 0, 1.0
+        distances = np.abs(program.linear - np.median(program.linear)) if size else self._beta
+        typical = np.median(distances[distances > 0]) if distances.any() else np.inf
+        self._spread = 4 * float(typical)  # of the targets
         self._bias, self._objective, self._products = 0.0, 0.0, 0
-        self._is_sparse, self._is_stuck = True, not size
+        self._took_whole_step, self._is_stuck = True, not size
         self.gap = np.inf if size else 0.0  # as a share of the objective
 
     def is_over(self, tol: float) -> bool:
-        return self._is_stuck or (self.gap <= max(tol, _ROUNDING) and self._is_sparse)
+        return self._is_stuck or (self.gap <= max(tol, _ROUNDING) and self._took_whole_step)
 
     def propose(self) -> np.ndarray:
-        """The step to the model's minimum, by Newton's method on its dual in z = (bias, U·step)."""
+        """The step to the model's minimum, by Newton's method on its dual in z = (bias, U·step).
+
+        Given z, each variable goes on its own to `reach` × (`pull` − `push`), within its bounds:
+        `pull` comes from the gradient and the diagonal, and `push` from z.
+        """
         rows, beta = self._rows[: self._rank + 1], self._beta
         curvature = self._sigma * self._scale
         reach = 1 / (curvature + self._ridge)
@@ -120,7 +128,7 @@ class _Search:
             scaled = rows.compress(free, axis=1)
             scaled *= np.sqrt(reach[free])
             hessian = scaled @ scaled.T + np.diag(penalty)
-            hessian[0, 0] = hessian[0, 0] or reach.max()
+            hessian[0, 0] = hessian[0, 0] or reach.max()  # with no free variable it is 0
             change = -np.linalg.solve(hessian, residual)
             along, start = change @ rows, float(residual @ change)
             full = target(push + along)
@@ -143,10 +151,10 @@ class _Search:
         slope += self._epsilon * (np.abs(self._goal) - np.abs(beta)).sum()
         curvature = step @ (product + self._ridge * step) + self._squared * step.sum() ** 2
         # A whole step puts variables exactly on their bounds, so it is taken if nearly as good.
-        self._is_sparse = bool(-slope >= 0.7 * curvature)
+        self._took_whole_step = bool(-slope >= _NEARLY * curvature)
         self._is_stuck = not slope < 0
-        length = 1.0 if self._is_sparse else max(-slope / curvature, 0.0)
-        self._beta = self._goal if self._is_sparse else self._bounded(beta + length * step)
+        length = 1.0 if self._took_whole_step else max(-slope / curvature, 0.0)
+        self._beta = self._goal if self._took_whole_step else self._bounded(beta + length * step)
         self._gradient += length * product
         self._products += 1
         self._measure()
@@ -198,7 +206,9 @@ class _Search:
         value = (self._gradient + self._linear + ridge * beta) @ beta / 2 + penalty(beta)
         self._objective = -float(value + self._squared * self._bias**2 / 2)
         gap = cost(beta) - cost(self._bounded(best))
-        self.gap = gap / max(abs(self._objective), _ROUNDING * gap) if gap else 0.0
+        # The loss of one far target could be nearly all of the objective, and hide the rest.
+        size = min(abs(self._objective), self._spread * (np.abs(beta).sum() or 1))
+        self.gap = gap / max(size, _ROUNDING * gap) if gap else 0.0
 
     def _free_bias(self) -> float:
         """That which puts the free variables on the margin, or else the middle of what will do."""

@@ -22,8 +22,7 @@ from .features.space import FeatureTable
 from .job import Formula, Job
 from .planner.routes import ROUTES, SHORTCUTS, Quote, choose, features_quote
 from .weight_range import has_only_light_paths
-from .windows import tables
-from .windows.tables import WindowCounts
+from .windows.counts import WindowCounts
 
 _MOST_SYMBOLS = 2**20  # in a block that crosses a network
 
@@ -70,7 +69,7 @@ class Engine:
     def cost(self, x: Inputs, y: Inputs | None, run: Run) -> Quote:
         """The route that `gram` takes and its price. An upper bound will do if it is small."""
         job = self.job(x, y)
-        quote = choose(job, run.route)
+        quote = choose(job, run)
         # The bounds of several terms may add up, and must not get a job refused.
         is_large = quote.walk is not None and quote.walk.index_bytes > run.memory / 8
         if not (is_large or (quote.route == "features" and quote.seconds > prices.BRIEF)):
@@ -83,7 +82,7 @@ class Engine:
         if y is not None and x.root is y.root and (index := self._index(x, y, run)):
             return index.block(x.indices, y.indices, run)
         job = self.job(x, y)
-        route, seconds, _ = choose(job, run.route)
+        route, seconds, _ = choose(job, run)
         run = run.announce(seconds, "the Gram matrix")
         matrix: np.ndarray = ROUTES[route].gram(job if route in SHORTCUTS else job.plain, run)
         if y is None and (x is x.root or not x.root.reused):
@@ -124,9 +123,8 @@ class Engine:
     def window_counts(self, x: Inputs, coefficients: np.ndarray, run: Run) -> WindowCounts:
         """The same function as a table of windows, for a job that has one."""
         job = self.job(x).windows
-        words = job.words(run) if job else None
-        assert job is not None and words is not None
-        return WindowCounts.of(job.form, words, tables.count(job.x, words, coefficients, run))
+        assert job is not None and job.can_list
+        return WindowCounts.of(job.form, job.x, job.listed(run)[0], coefficients, run)
 
     def scores(self, x: Inputs, weights: Weights, run: Run) -> tuple[np.ndarray, np.ndarray]:
         """Φ times the weights, and K(x, x)."""
@@ -191,7 +189,7 @@ def blocks_of(x: Inputs, size: Callable[[float], float]) -> list[tuple[int, int]
 
 # A cluster names its tasks after these functions.
 def _norms(engine: Engine, x: Inputs, run: Run) -> Any:
-    route = choose(job := engine.job(x), run.route, diagonal=True).route
+    route = choose(job := engine.job(x), run, diagonal=True).route
     return ROUTES[route].diagonal(job if route in SHORTCUTS else job.plain, run)
 
 

@@ -71,7 +71,10 @@ class Formula:
         return shape
 
     def windows(self, batch: Batch, form: Form) -> Windows:
-        return Windows.of(batch, form, self.strands, self.position_weights)
+        windows = Windows.of(batch, form, self.strands, self.position_weights)
+        # If G tells A apart but not T, then T and N are of one class and their complements are not.
+        closed = self.complement and set(map(self.complement, form.letters)) == set(form.letters)
+        return windows._replace(has_twins=bool(closed) and form.shortest == form.length)
 
     def columns(self, batch: Batch, block_size: int = BLOCK_SIZE) -> Iterator[Columns]:
         """The feature matrix Φ of a batch, a block of columns at a time."""

@@ -73,7 +73,7 @@ class _Multiplier:
 # A cluster names its tasks after these functions.
 def _block(engine: Engine, x: Inputs, form: Form | None, words: Any, run: Run) -> Listed | Job:
     job = engine.job(x)
-    return job.plain if form is None else Listed(job.formula.windows(job.x, form), form, words, run)
+    return job.plain if form is None else Listed(job.formula.windows(job.x, form), words, run)
 
 
 def _weights(block: Listed | Job, columns: np.ndarray, run: Run) -> Any:

@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse
 
 from wfst import ANY, EPSILON, SAME, Fst, Mark
-from wfst.interface import END_ID, Batch, Symbol, SymbolTable, id_map, sorted_symbols
+from wfst.interface import END_ID, Arrays, Batch, SymbolTable, id_map, sorted_symbols
 
 from ..inputs.tokenize import token_chains
 from ..runtime.run import Run
@@ -17,31 +17,35 @@ from .features.walk import walk
 from .job import Formula, Job
 from .normal_form import normal_form
 from .windows import tables
+from .windows.counts import WindowCounts
 from .windows.form import Form, form_of, letters_of
 from .windows.listing import Windows
-from .windows.tables import WindowCounts
 
 _OTHER = Mark("any other symbol")
 
 
 class WindowScores(NamedTuple):
-    """What each window that is made of `letters` adds to a score, in alphabetical order."""
+    """What each window that is made of the form's letters adds to a score, in their order."""
 
-    letters: tuple[Symbol, ...]
-    length: int
-    cells: np.ndarray
-    tables: list[np.ndarray]
-
-    def column(self, problem: int) -> np.ndarray:
-        return np.asarray(self.tables[problem][self.cells])
+    form: Form
+    counts: WindowCounts
+    run: Run
 
     @property
     def table(self) -> SymbolTable:
-        return SymbolTable(self.letters)
+        return SymbolTable(self.form.letters)
+
+    def column(self, problem: int) -> np.ndarray:
+        form, run = self.form, self.run
+        run.require(24 * len(form.letters) ** form.length, "listing the score of every window")
+        pieces = self.counts.pieces(form.narrowest, problem, tables.all_words(form), run)
+        rows = (t.reshape(-1, w.shape[1])[: len(w.left), : len(w.right)] for w, t in pieces)
+        return np.concatenate(list(rows)).ravel()
 
     def names(self, separator: str, numbers: list[int]) -> list[str]:
-        digits = np.unravel_index(np.array(numbers, int), (len(self.letters),) * self.length)
-        return [separator.join(str(self.letters[d]) for d in own) for own in np.transpose(digits)]
+        letters = self.form.letters
+        digits = np.unravel_index(np.array(numbers, int), (len(letters),) * self.form.length)
+        return [separator.join(str(letters[d]) for d in own) for own in np.transpose(digits)]
 
 
 def form_for(formula: Formula, counts: WindowCounts) -> Form | None:
@@ -53,26 +57,35 @@ def form_for(formula: Formula, counts: WindowCounts) -> Form | None:
     return form if form is not None and form.length == counts.length else None
 
 
+def covers(formula: Formula, counts: WindowCounts, batch: Batch) -> bool:
+    """Whether G knows how to treat each symbol of the batch that is not one of its letters.
+
+    It does not if T spells out its skips, or can copy a symbol that it also writes by name.
+    """
+    if (shape := formula.shape(batch.table.symbols)) is None:
+        return False
+    core = Arrays.of(shape.core)
+    written = {core.table.labels[label] for label in np.unique(core.olabels).tolist()}
+    return SAME not in written or not written & (set(batch.table.symbols) - set(counts.letters))
+
+
 def scores(job: Job, counts: WindowCounts, run: Run) -> np.ndarray:
     """For each input and problem, the sum of the table's cells for the input's windows."""
     formula, batch = job.formula, job.x
-    if formula.shape(batch.table.symbols) is None:  # it spells out skips, and not of these symbols
+    if not covers(formula, counts, batch):
         return matrices.scores(job.plain, features(formula, counts, run), run)[0]
     form = form_for(formula, counts)
     assert form is not None
 
-    def look_up(windows: Windows) -> np.ndarray:
-        scored = counts.scored(form, windows.words(form, run), run)
-        return tables.look_up(windows, *scored, len(windows.counts), run)
-
     if batch.graph is None:
-        return look_up(formula.windows(batch, form))
+        return counts.scores(form, formula.windows(batch, form), run)
     sums = np.zeros((len(batch), counts.values.shape[1]))
     for block in walk(_window_copier(form.shortest, form.length), batch):
         windows = Windows.of(token_chains(block.space.sequences()), form, 1, None)
         windows.stretches["count"] = 1
         by_window = block.values, block.rows.view(np.int32), block.offsets.astype(np.int32)
-        sums += scipy.sparse.csc_array(by_window, (len(batch), len(block.space))) @ look_up(windows)
+        expected = scipy.sparse.csc_array(by_window, (len(batch), len(block.space)))
+        sums += expected @ counts.scores(form, windows, run)
     return sums
 
 
@@ -110,11 +123,7 @@ def feature_transducer(formula: Formula) -> Fst:
 def window_scores(formula: Formula, counts: WindowCounts, run: Run) -> WindowScores:
     form = form_for(formula, counts)
     assert form is not None
-    every = tables.all_words(form)
-    words, scored = counts.scored(form, every, run)
-    rows, columns = (np.searchsorted(a, b) for a, b in zip(words[:2], every[:2], strict=True))
-    cells = (rows[:, None] * words.shape[1] + columns).ravel()
-    return WindowScores(form.letters, form.length, cells, scored)
+    return WindowScores(form, counts, run)
 
 
 def _window_copier(shortest: int, length: int) -> Fst:

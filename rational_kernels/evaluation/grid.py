@@ -81,7 +81,9 @@ def _with(kernel: Kernel, settings: dict[str, Any]) -> Kernel:
 
 
 def _parameters(kernel: Kernel, path: str = "", label: str = "") -> Iterator[_Parameter]:
-    for position, (key, parameter) in enumerate(spec_parameters(type(kernel)).items()):
+    parameters = spec_parameters(type(kernel))
+    first = next((key for key in parameters if key != "t"), None)  # LsGkm's t is a kind
+    for key, parameter in parameters.items():
         value = getattr(kernel, key)
         if isinstance(value, Kernel):
             inner = label if isinstance(kernel, Normalized) else f"{label}{key}."
@@ -90,7 +92,7 @@ def _parameters(kernel: Kernel, path: str = "", label: str = "") -> Iterator[_Pa
             for name, term in kernel.kernels:
                 yield from _parameters(term, f"{path}{name}__", f"{label}{name}.")
         else:
-            leads = position == 0 and parameter.kind is not parameter.KEYWORD_ONLY
+            leads = key == first and parameter.kind is not parameter.KEYWORD_ONLY
             yield _Parameter(path + key, label + key, parameter, value, leads and parameter.is_size)
 
 

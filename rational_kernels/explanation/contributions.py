@@ -10,7 +10,7 @@ from wfst import Fst
 
 from ..engine.engine import Weights
 from ..engine.features.space import FeatureTable
-from ..engine.windows.tables import WindowCounts
+from ..engine.windows.counts import WindowCounts
 from ..inputs.collection import Inputs, as_inputs
 from ..kernels.factored import FactoredKernel
 from ..learning.estimators import SequenceClassifier, SequenceEstimator

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..engine.analysis import analyse
-from ..engine.tabled import form_for
+from ..engine.tabled import covers, form_for
+from ..engine.windows.counts import WindowCounts
 from ..engine.windows.places import place_tables
-from ..engine.windows.tables import WindowCounts
 from ..inputs.collection import Inputs
 from ..kernels.sequence import SequenceKernel
 from ..runtime.errors import InputError
@@ -24,7 +24,7 @@ def shares_by_place(leaf: SequenceKernel, weights: WindowCounts, x: Inputs) -> b
     counts_mismatches = form is not None and form.counting is not None
     if formula.squared:
         is_plain = batch.graph is None and analyse(formula.transducer).window is not None
-        return counts_mismatches and is_plain
+        return counts_mismatches and is_plain and covers(formula, weights, batch)
     if not counts_mismatches or batch.graph is not None:
         cause = "on strings" if counts_mismatches else "if it counts the mismatches in a window"
         raise InputError(f"a kernel that is not of the form T∘T⁻¹ can be explained only {cause}")
@@ -42,10 +42,10 @@ def window_shares(
     shares = np.zeros(len(batch.labels))
     for problem in np.unique(problems).tolist():
         windows = everything.take(np.flatnonzero(problems == problem))
-        words = windows.words(form, run)
-        listed = list(windows.with_cells(words, run))
-        for place, table in enumerate(place_tables(form, counts, problem, words, run)):
-            for part, cells in listed:
+        for place, words, table in place_tables(
+            form, counts, problem, windows.words(form, run), run
+        ):
+            for part, cells in windows.with_cells(words, run):
                 part.credit(cells, table, shares[place:])
     ends, is_arc = batch.input_bounds, np.ones(len(shares), bool)
     is_arc[batch.bounds[1:] - 1] = False

@@ -159,7 +159,7 @@ class Sum(Combination):
 
     def _normalized_for_training(self) -> Kernel:
         """An unweighted sum of normalised kernels is not normalised again."""
-        ready = all(isinstance(kernel, Normalized) for kernel in self._parts())
+        ready = all(kernel._is_normalized for kernel in self._parts())
         return self if ready and type(self) is Sum and self.weights is None else self.normalized()
 
     def _validate(self) -> None:
@@ -213,8 +213,7 @@ class Normalized(Kernel):
 
     kernel: Kernel
 
-    def normalized(self) -> Kernel:
-        return self
+    _is_normalized = True
 
     @property
     def _raw(self) -> Kernel:

@@ -68,6 +68,8 @@ class Kernel(InheritsDocs, BaseEstimator):
     _engine: Any = None  # the `Engine` of a kernel that is one transducer
     _version: object = None  # replaced when any attribute is set, which voids cached results
     _learned: ClassVar[tuple[str, ...]] = ()  # the attributes that `_fit` sets, which are saved
+    _is_normalized = False  # K(x, x) is 1 or 0 by construction
+    _features_hint = ""  # what to add when saying that it has no explicit features
     _is_nds: Any = False  # negative definite symmetric by construction
     __array_ufunc__ = None  # so that a NumPy number times a kernel reaches __rmul__
 
@@ -175,7 +177,7 @@ class Kernel(InheritsDocs, BaseEstimator):
         """K(x, y) / √(K(x, x) K(y, y)), and 0 where either of those is 0."""
         from .algebra import Normalized
 
-        return Normalized(self)
+        return self if self._is_normalized else Normalized(self)
 
     def set_params(self, **params: Any) -> Self:
         """Change parameters in place, check them, and return the kernel.

@@ -61,6 +61,11 @@ class LsGkm(Elementwise):
     both_strands: bool = True
 
     _name = "lsgkm"
+    _is_normalized = True
+    _features_hint = (
+        ". GappedKmer has those of type 0. Types 0, 1, 2 and 4 can be explained without them, up "
+        "to a length of 16"
+    )
 
     @property
     def is_pds(self) -> bool:
@@ -71,9 +76,6 @@ class LsGkm(Elementwise):
     def transducer(self) -> Fst:
         """U, which gives the kernel on one strand before position weights and normalising."""
         return _transducer(_pair_values(self.t, self.length, self.k)[: self.d + 1], self.length)
-
-    def normalized(self) -> Kernel:
-        return self
 
     def __setattr__(self, name: str, value: Any) -> None:
         self.__dict__.pop("_inner", None)
@@ -154,7 +156,10 @@ def _pair_values(t: int, length: int, k: int) -> list[float]:
 
 
 def _transducer(values: list[float], length: int) -> Fst:
-    """Skips in x and then in y, matches or blanks out each place of a window, and skips again."""
+    """Skips in x and then in y, matches or blanks out each place of a window, and skips again.
+
+    The window's states are a grid from `first` to `last`, by place and by the blanks so far.
+    """
     weights = blank_weights(np.pad(values, (0, length + 1 - len(values))))
     width, first, last = len(weights), 2, 2 + (length + 1) * len(weights)
     arcs: list[tuple[Any, ...]] = []

@@ -33,7 +33,7 @@ class FeatureMap:
         if named is None:
             raise InputError(
                 f"{' '.join(repr(kernel).split()):.120} has no explicit features: only T∘T⁻¹ "
-                "kernels and their sums, multiples and normalisations do"
+                f"kernels and their sums, multiples and normalisations do{kernel._features_hint}"
             )
         self.kernel = kernel
         self.leaf_names = [name for name, _ in named]

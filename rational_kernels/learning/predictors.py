@@ -7,7 +7,7 @@ import numpy as np
 
 from ..engine.engine import Weights, over_blocks
 from ..engine.tabled import form_for
-from ..engine.windows.tables import WindowCounts
+from ..engine.windows.counts import WindowCounts
 from ..inputs.collection import Inputs, as_inputs
 from ..kernels.base import Kernel
 from ..runtime.run import Run

@@ -15,7 +15,7 @@ from wfst import SizeLimitError
 from ..engine import tiles
 from ..engine.engine import Weights
 from ..engine.features.space import FeatureTable
-from ..engine.planner.products import keeps_table
+from ..engine.planner.products import can_keep_table
 from ..engine.planner.solvers import Planner
 from ..engine.products import Products, Term
 from ..engine.rows import RowSource
@@ -49,7 +49,7 @@ class Training:
     def __init__(self, model: Any, kernel: Kernel, x: Inputs, task: Task) -> None:
         self.kernel, self.x, self.run, self._model = kernel, x, model._run(), model
         has_features, is_sum = kernel._leaves() is not None, kernel._terms() is not None
-        C = model.C * (1 if model.normalize else _RAW_NORM)
+        C = model.C * (1 if model.normalize or kernel._is_normalized else _RAW_NORM)
         self._planner = Planner(
             kernel._matrix(x), task, self.run, has_features=has_features, is_sum=is_sum, C=C
         )
@@ -81,8 +81,9 @@ class Training:
             others = Parameter("solver", "linear"), " or ", Parameter("solver", "cache")
             run.require(planner.gram.nbytes, f"the Gram matrix of {inputs}", "use ", *others)
             return GramMatrix(tiles.in_memory(planner.gram, run))
-        needed, remedy = NONZERO_BYTES * planner.features.nonzeros, Parameter("solver", "cache")
-        run.require(needed, f"the feature matrix of {inputs}", "use ", remedy)
+        needed = NONZERO_BYTES * planner.features.nonzeros
+        others = Parameter("solver", "cache"), " or ", Parameter("solver", "operator")
+        run.require(needed, f"the feature matrix of {inputs}", "use ", *others)
         self._spaces, matrix = FeatureMap(self.kernel).matrix(self.x, run)
         fits = planner.has_room_for_weights(matrix.shape[1], NONZERO_BYTES * matrix.nnz)
         # The solver holds the weights of one pass's problems in any case.
@@ -143,11 +144,9 @@ class Training:
 
 
 def tabulated(predictor: SupportExpansion, kernel: Kernel, run: Run) -> Predictor:
-    """The same function as tables of windows, if each term of the kernel has one that fits."""
+    """The same function as counts of windows, if each term of the kernel is a short window."""
     x, coefficients, terms = predictor.support, predictor.coefficients, kernel._terms() or []
-    if not (terms and len(x)):
-        return predictor
-    if not all(keeps_table(term._engine, x, coefficients.shape[1], run) for _, term in terms):
+    if not (terms and all(can_keep_table(term._engine, x) for _, term in terms)):
         return predictor
     features = FeatureMap(kernel, explicit=False)
     tables = features.weights(x, slice(None), coefficients, run, [True] * len(terms))

@@ -14,7 +14,7 @@ from wfst.formats.interface import dumps, loads
 from wfst.interface import SymbolTable
 
 from ..engine.features.space import FeatureSpace, FeatureTable
-from ..engine.windows.tables import WindowCounts
+from ..engine.windows.counts import WindowCounts
 from ..kernels.base import Kernel
 from ..kernels.registry import kernel_classes
 from ..runtime.errors import InputError, InputTypeError
@@ -70,7 +70,8 @@ class Codec:
     """With `blobs`, arrays are kept there as little-endian bytes and the tree refers to them."""
 
     def __init__(self, blobs: list[bytes] | None = None) -> None:
-        self.blobs, self.tags = blobs, set[str]()  # the types and fields that it has written
+        self.blobs = blobs
+        self.tags = set[str]()  # names of the types and fields written, which decide the version
 
     def encode(self, value: Any) -> Any:
         if isinstance(value, np.generic):

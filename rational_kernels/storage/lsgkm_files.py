@@ -6,11 +6,13 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
+from sklearn.base import clone
 
 from wfst import FormatError
 from wfst.formats.interface import Source
 
 from ..datasets.records import Origin, listed, shown
+from ..engine.planner.products import keeps_table
 from ..inputs.collection import Inputs
 from ..kernels.lsgkm import GAUSSIAN, WEIGHTED, LsGkm
 from ..learning.estimators import SequenceClassifier, SequenceRegressor
@@ -24,6 +26,7 @@ _KEYS = (
     "svm_type", "kernel_type", "L", "k", "d", "norc", "gamma", "M", "H", "nr_class", "total_sv",
     "rho", "label", "nr_sv",
 )  # fmt: skip
+_DNA = re.compile(r"[ACGTUNRYSWKMBDHVX.*-]+", re.IGNORECASE | re.ASCII)
 
 Lines = Iterator[tuple[int, list[str]]]
 
@@ -38,20 +41,23 @@ def read_lsgkm(source: Source) -> SequenceClassifier | SequenceRegressor:
     header.choice("nr_class", ("2",))
     count = header.number("total_sv", int)
     sign = 1 if is_regression else (1, -1)[header.choice("label", ("1 -1", "-1 1"))]
-    if "nr_sv" in header.values and sum(header.numbers("nr_sv")) != count:
+    if "nr_sv" in header.values and sum(map(abs, header.numbers("nr_sv"))) != count:
         raise header.error("nr_sv", f"nr_sv does not add up to total_sv, which is {count:,}")
     coefficients, sequences = _support(origin, lines, count, header.end)
     if not content[-1:].isspace():
         warn(f"{origin.name} does not end with a line break, so its last sequence may be cut short")
 
-    model: Any = SequenceRegressor(kernel) if is_regression else SequenceClassifier(kernel)
+    model: Any = (SequenceRegressor if is_regression else SequenceClassifier)(clone(kernel))
     dual = sign * np.array(coefficients).reshape(-1, 1)
     fitted = {"kernel_": kernel, "solver_": SOLVER, "support_": np.arange(count), "_dual": dual.T}
     fitted |= {"intercept_": np.array([sign * bias]), "n_iter_": 0, "metadata_": {}}
     if not is_regression:
         fitted |= {"classes_": np.arange(2), "_multi_class": "ovr", "_calibration": None}
     vars(model).update(fitted)
-    model._predictor = tabulated(SupportExpansion(Inputs(sequences), dual), kernel, model._run())
+    model._predictor = support = SupportExpansion(Inputs(sequences), dual)
+    terms, run = kernel._terms() or [], model._run()
+    if all(keeps_table(term._engine, support.support, 1, run) for _, term in terms):
+        model._predictor = tabulated(support, kernel, run)
     return model
 
 
@@ -109,7 +115,7 @@ def _kernel(header: _Header) -> LsGkm:
 def _support(origin: Origin, lines: Lines, count: int, line: int) -> tuple[list[float], list[str]]:
     coefficients, sequences = list[float](), list[str]()
     for line, words in lines:
-        if len(words) != 2 or not re.fullmatch(r"[A-Za-z.*-]+", words[1]):
+        if len(words) != 2 or not _DNA.fullmatch(words[1]):
             got = shown(" ".join(words))
             raise origin.error(line, f"expected a coefficient and a DNA sequence, got {got}")
         if len(sequences) == count:
@@ -125,7 +131,7 @@ def _support(origin: Origin, lines: Lines, count: int, line: int) -> tuple[list[
 
 def _number(text: str, kind: Callable[[str], Any], name: str, origin: Origin, line: int) -> Any:
     try:
-        if math.isfinite(value := kind(text)):
+        if "_" not in text and math.isfinite(value := kind(text)):
             return value
     except (ValueError, OverflowError):
         pass

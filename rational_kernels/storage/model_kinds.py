@@ -1,10 +1,12 @@
 """Telling model files from others, without importing what it takes to load one."""
 
 import os
+import re
 
 from wfst.formats.interface import Source, open_source
 
 _ZIP = b"PK\x03\x04"
+_SETTING = re.compile(rb"(^|[\r\n])\s*(svm_type|kernel_type|total_sv)\s")
 
 
 def is_model(path: str) -> bool:
@@ -15,6 +17,5 @@ def is_model(path: str) -> bool:
 
 
 def is_lsgkm(source: Source) -> bool:
-    """By its first word or, since that may be what is damaged, by its name."""
-    start, name = source.peek(64).lstrip(), source.name.lower().removesuffix(".gz")
-    return start.startswith(b"svm_type") or (name.endswith(".model.txt") and start[:4] != _ZIP)
+    """By any of a few settings that start a line, since one of them may be what is damaged."""
+    return source.peek(4) != _ZIP and bool(_SETTING.search(source.peek(256)))

@@ -82,7 +82,8 @@ def with_learned_weights(kernel: Kernel) -> Kernel:
 def format_specs(kernel: Kernel) -> list[str]:
     """What `parse_specs` makes this kernel from, apart from the names of a sum's terms."""
     if type(kernel) is Sum and kernel.weights is None:
-        inner = [part.kernel for part in kernel._parts() if isinstance(part, Normalized)]
+        parts = (part for part in kernel._parts() if part._is_normalized)
+        inner = [part.kernel if isinstance(part, Normalized) else part for part in parts]
         if len(inner) == len(kernel.kernels) > 1:
             return [format_spec(part) for part in inner]
     return [format_spec(kernel)]

@@ -35,7 +35,7 @@ def product_price(
         ways.append(ProductPrice(0, each, weights + min(walk.room, run.room()), None))
     if job.windows and (words := _words(engine, x, run)):
         form, windows = job.windows.form, job.windows.x
-        kept = windows.total / (windows.strands if form.shortest == form.length else 1)
+        kept = windows.total / (1 + windows.has_twins)
         each = tables.product_seconds(form, words.size) + 2 * prices.CELL_ACCESS * kept
         set_up = prices.TABLE_SET_UP + 2 * prices.LISTING * windows.total
         # Like the encoding, the 4 bytes for each window come on top of the budget.
@@ -43,24 +43,29 @@ def product_price(
     best = min(ways, key=lambda way: (way.each == math.inf, way.nbytes > run.memory, way.each))
     if best.each == math.inf:
         return best
-    return best._replace(set_up=best.set_up + choose(job, run.route, diagonal=True).seconds)
+    return best._replace(set_up=best.set_up + choose(job, run, diagonal=True).seconds)
 
 
 def keeps_table(engine: Engine, x: Inputs, problems: int, run: Run) -> bool:
     """Whether a model should hold this term as a table: if it has many features, or none."""
     job = engine.job(x)
-    if (
-        job.formula.squared
-        and features_per_symbol(job.formula.transducer, job.x) < prices.CELL_FEATURES
-    ):
+    each = features_per_symbol(job.formula.transducer, job.x) if job.formula.squared else math.inf
+    if each < prices.CELL_FEATURES:
         return False
     if (words := _words(engine, x, run)) is None or job.windows is None:
         return False
-    # New inputs may hold any window. A U that had to be folded has no features to fall back on.
-    form, shape = job.windows.form, job.formula.shape(())
-    cells = max(words.size, float(len(form.letters)) ** form.length)
+    form = job.windows.form
+    cells = max(words.size, float(len(form.letters)) ** form.length)  # new inputs may hold any
     fits = tables.table_bytes(cells) + 24 * cells * (problems - 1) <= run.memory
-    return fits and shape is not None and (job.formula.squared or not shape.is_folded)
+    return fits and can_keep_table(engine, x)
+
+
+def can_keep_table(engine: Engine, x: Inputs) -> bool:
+    """A U whose skips are spelt out would have no way to score an input with other symbols."""
+    job = engine.job(x)
+    if not (job.windows and job.windows.can_list and (shape := job.formula.shape(()))):
+        return False
+    return job.formula.squared or not shape.is_folded
 
 
 def _words(engine: Engine, x: Inputs, run: Run) -> Words | None:

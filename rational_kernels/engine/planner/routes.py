@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ...runtime import prices
 from ...runtime.errors import InputError, Parameter
+from ...runtime.run import Run
 from .. import reference
 from ..analysis import NoFeaturesError, analyse
 from ..features import matrices as features
@@ -18,6 +19,7 @@ from ..pairwise import matrices as pairwise
 from ..pairwise.recurrence import recurrence_for
 from ..weight_range import check_no_lost_paths
 from ..windows import matrices as windows
+from ..windows.simd import BYTES
 
 # Each has the functions gram(job, run) and diagonal(job, run).
 ROUTES: dict[str, Any] = {"features": features, "pairwise": pairwise, "reference": reference}
@@ -33,12 +35,12 @@ class Quote(NamedTuple):
     walk: Cost | None = None  # of the features, where the planner has looked at them
 
 
-def choose(job: Job, route: str, *, diagonal: bool = False) -> Quote:
-    """The route to take, which is `route` unless that is "auto". Cheap evidence comes first."""
-    asked, route = route, _allowed(job, route)
+def choose(job: Job, run: Run, *, diagonal: bool = False) -> Quote:
+    """The route of `run` or, if that is "auto", the quickest. Cheap evidence comes first."""
+    route = _allowed(job, run.route)
     size = costs.Size.of(job.x, job.y, diagonal=diagonal, symmetric=job.formula.squared)
     if route == "pairwise":
-        *_, quote = _rivals(job, size, None, asked, diagonal)
+        *_, quote = _rivals(job, size, None, run, diagonal)
         return quote
     if route == "reference":
         states = size.cells * job.formula.transducer.num_states
@@ -49,7 +51,7 @@ def choose(job: Job, route: str, *, diagonal: bool = False) -> Quote:
             if quote.seconds > prices.LONG_JOB:
                 quote = features_quote(job, job.sample(allowance), diagonal)
         return quote
-    for rival in _rivals(job, size, quote.seconds, asked, diagonal):
+    for rival in _rivals(job, size, quote.seconds, run, diagonal):
         price = rival.seconds
         if quote.seconds > min(price, prices.LONG_JOB) and price > _TOO_SMALL_TO_SAMPLE:
             quote = features_quote(job, job.sample(prices.SAMPLING_SHARE * price), diagonal)
@@ -83,7 +85,7 @@ def _allowed(job: Job, route: str) -> str:
 
 
 def _rivals(
-    job: Job, size: costs.Size, at_most: float | None, asked: str, diagonal: bool
+    job: Job, size: costs.Size, at_most: float | None, run: Run, diagonal: bool
 ) -> Iterator[Quote]:
     """The best way that lists no features. A lower bound, which has no route, may come first.
 
@@ -93,11 +95,11 @@ def _rivals(
     squaring = costs.squaring_seconds(job.formula.transducer) * job.formula.squared
     floor = squaring + costs.least_seconds(job.formula.transducer.num_states, size)
     best = Quote("pairwise", math.inf)
-    if min(at_most or floor, floor) > min(
-        prices.LANES_SET_UP + prices.BYTE_STEP * size.cells / 256,
-        prices.TABLE_SET_UP + prices.LISTING * size.rows,
-    ):
-        best = _shortcut(job, asked, diagonal) or best
+    # Looking for a window takes time too, so a shortcut must have a chance at its very best.
+    by_lanes = prices.LANES_SET_UP + prices.BYTE_STEP * size.cells / BYTES / job.formula.strands**2
+    by_tables = prices.TABLE_SET_UP + prices.LISTING * size.rows
+    if min(by_lanes, by_tables) < min(floor, math.inf if at_most is None else at_most):
+        best = _shortcut(job, run, diagonal) or best
     if best.seconds > floor:
         if (at_most or 0) <= floor or squaring > _TOO_SMALL_TO_SAMPLE:
             yield Quote("", floor)
@@ -108,12 +110,13 @@ def _rivals(
     yield best
 
 
-def _shortcut(job: Job, asked: str, diagonal: bool) -> Quote | None:
+def _shortcut(job: Job, run: Run, diagonal: bool) -> Quote | None:
     if (own := job.windows) is None:
         return None
     if diagonal:
-        return Quote("lanes", own.diagonal_seconds(asked)[0])
-    lanes, tables = own.lanes.seconds(False), own.table_seconds() if asked == "auto" else math.inf
+        return Quote("lanes", own.diagonal_seconds(run)[0])
+    lanes = own.lanes.seconds(False)
+    tables = own.table_seconds(run) if run.route == "auto" else math.inf
     return Quote("lanes" if lanes <= tables else "tables", min(lanes, tables))
 
 

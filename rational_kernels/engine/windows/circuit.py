@@ -8,6 +8,7 @@ value for each state and each suffix, from j on, of the words to be read. The le
 for whole rows. The right walk takes 16 of its results at a time, side by side in vectors.
 """
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,6 +46,13 @@ class Words(NamedTuple):
         left, right = np.union1d(self.left, other.left), np.union1d(self.right, other.right)
         return self._replace(left=left, right=right)
 
+    def cut(self, side: str, cells: float) -> list["Words"]:
+        """Tables of at most that many cells, each with some of the "left" or the "right" parts."""
+        parts, across = getattr(self, side), self.shape[side == "left"]
+        step = PANEL * max(1, int(cells / max(across, 1) / PANEL))
+        pieces = (parts[low : low + step] for low in range(0, len(parts), step))
+        return [self._replace(**{side: piece}) for piece in pieces]
+
 
 class _Side(NamedTuple):
     """Programs over a buffer of slots. An instruction sets one slot to a weighted sum of others."""
@@ -69,6 +77,8 @@ class Circuit:
         self._right = _side(
             layers[cut:], base, read.right, written.right, read.shape[1], self._states
         )
+        rows = self._left.slots * read.shape[1], PANEL * (self._states * read.shape[1] + FLOATS)
+        self._sizes = *rows, PANEL * self._right.slots, PANEL * written.shape[1]  # of the buffers
         self._spare: list[tuple[np.ndarray, ...]] = []  # buffers, which are costly to touch first
 
     def __call__(self, table: np.ndarray, run: Run) -> np.ndarray:
@@ -76,6 +86,9 @@ class Circuit:
         result = aligned(self._written.size, np.empty if self._read.size else np.zeros)
         rows, width = self._written.shape
         sizes = np.arange(0, rows + 1, PANEL) * max(width, self._read.shape[1])
+        # Each thread needs buffers of its own.
+        room = run.memory - result.nbytes - table.nbytes
+        run = replace(run, threads=max(1, min(run.threads, room // (8 * sum(self._sizes) + 1))))
         parts = spans(sizes, min(_CELLS_PER_TASK, sizes[-1] / run.threads))
 
         def walk(part: tuple[int, int]) -> None:
@@ -94,11 +107,7 @@ class Circuit:
         try:
             return self._spare.pop()
         except IndexError:
-            width = self._read.shape[1]
-            sizes = self._left.slots * width, PANEL * (self._states * width + FLOATS)
-            return tuple(
-                map(aligned, (*sizes, PANEL * self._right.slots, PANEL * self._written.shape[1]))
-            )
+            return tuple(map(aligned, self._sizes))
 
 
 def passes(layers: list[Layer]) -> float:

@@ -30,6 +30,8 @@ from .shape import Shape
 
 MOST_LETTERS, MOST_LENGTH = 250, 64  # a letter and a count of matches each fit a byte
 _MOST_STATES, _MOST_PRODUCTS = 64, 2e9  # in one layer; multiplications in making the layers
+# In the exponent of a path's weight. Only the other routes watch the range of float64.
+_MOST_DIGITS = 70
 _DONE = -1  # the state of a path whose window has ended
 
 Layer = list[tuple[int, int, np.ndarray]]  # source, target, weights by the classes in u and in v
@@ -174,11 +176,9 @@ def _form(
     core: Fst, shortest: int, longest: int, letters: tuple[Symbol, ...], squared: bool
 ) -> Form | None:
     fst = Arrays.of(core)
-    if (
-        np.abs(np.log10(np.abs(np.r_[fst.weights, fst.finals[fst.finals != 0]]))).max() * longest
-        > 70
-    ):
-        return None  # the other routes watch the range of float64
+    digits = np.abs(np.log10(np.abs(np.r_[fst.weights, fst.finals[fst.finals != 0]]))).max()
+    if digits * longest > _MOST_DIGITS:
+        return None
     arcs, work = _arcs_by_state(fst, letters, squared), 0.0
     layers: list[list[Any]] = []
     states = [(fst.start,) * (1 + squared)]

@@ -133,7 +133,7 @@ class Lanes:
     def _compare(
         self, rows: np.ndarray, columns: np.ndarray, pairs: np.ndarray, steps: int, run: Run
     ) -> np.ndarray:
-        """For each lane of each of `rows`, its value with the same row of `columns`, or its one."""
+        """K for each lane of each row of inputs. A single row of `columns` serves all `rows`."""
         rule, groups = _rule(self._form, self._tallies), list[Group]()
         for side, inputs in ((self._x, rows), (self._y, columns)):
             places = int(side.counts[inputs[0, 0]]) + rule.length

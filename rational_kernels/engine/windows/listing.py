@@ -26,6 +26,7 @@ class Windows(NamedTuple):
     stretches: np.ndarray  # one for each strand of each input, until they are `cut`
     profile: np.ndarray  # weights by distance from the middle
     strands: int  # each of which weighs 1/√strands
+    has_twins: bool = False  # a window's cell tells the cell of its reverse complement
 
     @staticmethod
     def of(batch: Batch, form: Form, strands: int, weights: PositionWeights) -> Windows:
@@ -77,7 +78,7 @@ class Windows(NamedTuple):
         return empty._replace(left=np.flatnonzero(seen[0]), right=np.flatnonzero(seen[1]))
 
     def cells(self, words: Words, ranks: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
-        """Each window's place in a table over `words`, which must list all their parts."""
+        """Each window's place in a table over `words`, which must list all their right parts."""
         cells = np.empty(self.total, np.uint32)
         _list(self, words.base, words.lengths, ranks, cells)
         return cells
@@ -108,8 +109,12 @@ def no_words(base: int, length: int) -> Words:
 
 
 def ranks(words: Words) -> tuple[np.ndarray, np.ndarray]:
-    """By left part, where its row starts; by right part, its column."""
-    left, right = (np.zeros(words.base**length, np.uint32) for length in words.lengths)
+    """By left part, where its row starts; by right part, its column.
+
+    A left part that `words` lack has the row after the table's last.
+    """
+    left = np.full(words.base ** words.lengths[0], words.size, np.uint32)
+    right = np.zeros(words.base ** words.lengths[1], np.uint32)
     left[words.left] = np.arange(len(words.left)) * words.shape[1]
     right[words.right] = np.arange(len(words.right))
     return left, right

@@ -11,6 +11,7 @@ from ...runtime import prices, progress
 from ...runtime.run import Run
 from . import tables
 from .circuit import Circuit, Words
+from .counts import WindowCounts
 from .form import Form
 from .lanes import Lanes
 from .listing import Windows
@@ -29,55 +30,79 @@ class WindowJob:
 
     def words(self, run: Run) -> Words | None:
         """Those of x, unless a table of them would not fit the budget."""
-        if not self._words and self._cells(self.x.total) <= tables.MOST_CELLS:
-            self._words.append(self.x.words(self.form, run))
-        return next((w for w in self._words if tables.table_bytes(w.size) <= run.memory), None)
+        if tables.table_bytes(self._least_cells()) > run.memory:
+            return None
+        words = self.listed(run)[0]
+        return words if tables.table_bytes(words.size) <= run.memory else None
 
-    def table_seconds(self) -> float:
-        """Of the Gram matrix, by one product for each column."""
-        product = tables.product_seconds(self.form, self._cells(self.x.total + self.y.total))
-        each = product + prices.CELL_ACCESS * self.x.total
-        listing = prices.LISTING * (self.x.total + self.y.total)
-        return prices.TABLE_SET_UP + listing + each * len(self.y.counts)
+    def listed(self, run: Run) -> list[Words]:
+        """The words of x and of y, however many. They must be few enough to number."""
+        if not self._words:
+            x = self.x.words(self.form, run)
+            self._words = [x, x if self.y is self.x else self.y.words(self.form, run)]
+        return self._words
 
-    def diagonal_seconds(self, route: str) -> tuple[float, np.ndarray]:
+    def table_seconds(self, run: Run) -> float:
+        """Of the Gram matrix, by one product for each column. It is a bound if lanes beat that."""
+
+        def seconds(cells: float) -> float:
+            if tables.table_bytes(cells) > run.memory:
+                return math.inf
+            each = tables.product_seconds(self.form, cells) + prices.CELL_ACCESS * self.x.total
+            listing = prices.LISTING * (self.x.total + self.y.total)
+            return prices.TABLE_SET_UP + listing + each * len(self.y.counts)
+
+        if (least := seconds(self._least_cells())) >= self.lanes.seconds(False):
+            return least
+        return seconds(max(words.size for words in self.listed(run)))
+
+    def diagonal_seconds(self, run: Run) -> tuple[float, np.ndarray]:
         """The price, and the inputs that are so long that each is better off with a table."""
         order = np.argsort(-self.x.counts, kind="stable")
+        longest = self.lanes.seconds(True, order[:1]) - prices.LANES_SET_UP
+        if run.route != "auto" or longest < prices.TABLE_SET_UP or not self.can_list:
+            return self.lanes.seconds(True), order[:0]
         counts = self.x.counts[order] * 1.0
-        by_table = tables.product_seconds(self.form, self._cells(counts.max(initial=0)))
+        cells = math.prod(
+            min(side, counts[0] * self.x.strands) for side in self.listed(run)[0].shape
+        )
+        by_table = tables.product_seconds(self.form, cells) * math.ceil(
+            cells / tables.cells_within(run)
+        )
         by_table += prices.TABLE_SET_UP + (prices.LISTING + prices.CELL_ACCESS) * 2 * counts
-        # Lanes cost as much for one input as for a full group, so the longest pays for all.
-        count, each = 0, self.lanes.seconds(True, order[:1]) - prices.LANES_SET_UP
-        while route == "auto" and count < len(order):
+        # A group of lanes costs what its longest input does. So taking the first few out of a group
+        # saves the difference between the first and the next that is left.
+        count, by_lanes = 0, np.append(longest * (counts / max(counts[0], 1)) ** 2, 0)
+        while count < len(order):
             group = slice(count, count + BYTES)
-            saved = (1 - np.append(counts[group], 0)[1:] ** 2 / max(counts[count], 1) ** 2) * each
-            gains = saved * (counts[count] / max(counts[0], 1)) ** 2 - by_table[group].cumsum()
+            left = np.append(by_lanes[group][1 : len(counts[group])], 0)
+            gains = by_lanes[count] - left - by_table[group].cumsum()
             if not gains.max() > 0:
                 break
             count += int(gains.argmax()) + 1
         return by_table[:count].sum() + self.lanes.seconds(True, order[count:]), order[:count]
 
-    def _cells(self, windows: float) -> float:
-        """About how many a table of that many windows has."""
-        if not tables.can_list(self.form.base, self.form.length):
+    @property
+    def can_list(self) -> bool:
+        return tables.can_list(self.form.base, self.form.length)
+
+    def _least_cells(self) -> float:
+        """A low guess at the size of x's table, which takes no pass over x."""
+        if not self.can_list:
             return math.inf
-        letters, half = float(np.count_nonzero(self.x.shares > 0.02)), self.form.length // 2
-        return min(letters**half, windows) * min(letters ** (self.form.length - half), windows)
+        shares, half = self.x.shares, self.form.length // 2
+        letters = 1 / (shares @ shares)  # as many, if all were equally common
+        return math.prod(min(letters**n, self.x.total / 2) for n in (half, self.form.length - half))
 
 
 def gram(job: Job, run: Run) -> np.ndarray:
     own = job.windows
     assert own is not None
-    if run.route != "auto" or own.lanes.seconds(False) <= own.table_seconds():
+    if run.route != "auto" or own.lanes.seconds(False) <= own.table_seconds(run):
         return own.lanes.gram(run)
-    read, written = own.y.words(own.form, run), own.x.words(own.form, run)
-    if tables.table_bytes(max(read.size, written.size)) > run.memory:
-        return own.lanes.gram(run)
-    circuit, matrix = (
-        Circuit(own.form.narrowest, read, written),
-        np.empty((len(job.x), len(own.y.counts))),
-    )
-    listed, ones = tables.Listed(own.x, own.form, written, run), np.ones((matrix.shape[1], 1))
+    (written, read), ones = own.listed(run), np.ones((len(own.y.counts), 1))
+    circuit, listed = Circuit(own.form.narrowest, read, written), tables.Listed(own.x, written, run)
+    matrix = np.empty((len(job.x), len(ones)))
     with progress.task("Gram matrix", len(ones)) as advance:
         for index in range(len(ones)):
             (table,) = tables.count(own.y.take(np.array([index])), read, ones, run)
@@ -89,13 +114,11 @@ def gram(job: Job, run: Run) -> np.ndarray:
 def diagonal(job: Job, run: Run) -> np.ndarray:
     own = job.windows
     assert own is not None
-    values, is_left = np.zeros(len(job.x)), np.ones(len(job.x), bool)
-    for index in own.diagonal_seconds(run.route)[1].tolist():
-        one = own.x.take(np.array([index]))
-        if tables.table_bytes((words := one.words(own.form, run)).size) <= run.memory:
-            (table,) = tables.count(one, words, np.ones((len(values), 1)), run)
-            product = Circuit(own.form.narrowest, words, words)(table, run)
-            values[index], is_left[index] = np.einsum("i,i", table, product), False
-    if is_left.any():
-        values[is_left] = own.lanes.diagonal(np.flatnonzero(is_left), run)
+    values, long = np.zeros(len(job.x)), own.diagonal_seconds(run)[1]
+    for index in long.tolist():
+        one, ones = own.x.take(np.array([index])), np.ones((len(values), 1))
+        words = own.listed(run)[0] if len(values) == 1 else one.words(own.form, run)
+        values[index] = WindowCounts.of(own.form, one, words, ones, run).squared_norm(own.form, run)
+    if len(others := np.delete(np.arange(len(values)), long)):
+        values[others] = own.lanes.diagonal(others, run)
     return values

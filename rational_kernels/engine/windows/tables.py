@@ -4,18 +4,15 @@ from __future__ import annotations
 
 import functools
 import math
-from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
-from wfst.interface import Symbol, jit, sorted_symbols
+from wfst.interface import jit
 
 from ...runtime import prices
-from ...runtime.errors import InputError
 from ...runtime.run import Run
-from .circuit import Circuit, Words, aligned, passes
-from .form import MOST_LETTERS, Form
+from .circuit import Words, aligned, passes
+from .form import Form
 from .listing import Windows, no_words, ranks
 
 _MOST_PARTS, MOST_CELLS = 2**22, 2**26
@@ -29,6 +26,11 @@ def can_list(base: int, length: int) -> bool:
 
 def table_bytes(cells: float) -> float:
     return 8 * _TABLES_HELD * cells if cells <= MOST_CELLS else math.inf
+
+
+def cells_within(run: Run) -> float:
+    """The most that one table may have."""
+    return min(max(run.memory, run.room()) / 8 / _TABLES_HELD, MOST_CELLS)
 
 
 def product_seconds(form: Form, cells: float) -> float:
@@ -56,11 +58,11 @@ def all_words(form: Form) -> Words:
 
 def count(windows: Windows, words: Words, coefficients: np.ndarray, run: Run) -> np.ndarray:
     """A table for each column of `coefficients`, which has a row for each input."""
-    tables = np.zeros((coefficients.shape[1], words.size))
+    tables = np.zeros((coefficients.shape[1], words.size + words.shape[1]))
     for part, cells in windows.with_cells(words, run):
         for table, column in zip(tables, coefficients.T, strict=True):
             part.add(cells, column, table)
-    return tables
+    return tables[:, : words.size]
 
 
 def look_up(
@@ -81,12 +83,12 @@ def look_up(
 class Listed:
     """Inputs that are multiplied many times, with a slot for each distinct window.
 
-    A window of a fixed length shares its slot with its reverse complement, so one strand will do.
+    If windows have twins, each shares its slot with its twin, so one strand will do.
     """
 
-    def __init__(self, windows: Windows, form: Form, words: Words, run: Run) -> None:
+    def __init__(self, windows: Windows, words: Words, run: Run) -> None:
         self._size, self._inputs, places = words.size, len(windows.counts), ranks(words)
-        twins = windows.strands == 2 and form.shortest == form.length
+        twins = windows.has_twins
         reverse_ends = windows.stretches["end"][windows.strands - 1 :: windows.strands]
         forward = windows._replace(stretches=windows.stretches[:: 1 + twins])
         # For the lower cell of each pair that occurs, the higher one plus 1.
@@ -94,10 +96,10 @@ class Listed:
 
         def list_cells(part: Windows) -> tuple[Windows, np.ndarray]:
             own = mirrored = part.cells(words, places)
-            if twins:
+            if twins:  # the reverse strand follows the END of the forward one, as its mirror image
                 other = part.stretches[::-1].copy()
                 other["first"] = (
-                    2 * other["end"] + 2 - form.length - other["first"] - other["count"]
+                    2 * other["end"] + 2 - sum(words.lengths) - other["first"] - other["count"]
                 )
                 other["end"] = reverse_ends[other["owner"]]
                 mirrored = part._replace(stretches=other).cells(words, places)[::-1]
@@ -135,85 +137,6 @@ class Listed:
         for (part, _), own in zip(self._parts, found, strict=True):
             np.add.at(sums, part.stretches["owner"], own)
         return sums
-
-
-@dataclass(eq=False)
-class WindowCounts:
-    """Σ coefficient × each input's windows, for each problem. G times this is a trained model."""
-
-    letters: tuple[Symbol, ...]  # as in `Form`
-    length: int
-    windows: np.ndarray  # int64, ascending, with a class for each digit
-    values: np.ndarray  # windows × problems
-    features: Any = field(default=None, init=False, repr=False)  # see `tabled.features`
-    _scored: tuple[Words, list[np.ndarray]] | None = field(default=None, init=False, repr=False)
-
-    @staticmethod
-    def of(form: Form, words: Words, tables: np.ndarray) -> WindowCounts:
-        cells = np.flatnonzero(tables.any(axis=0))
-        rows, columns = np.divmod(cells, max(words.shape[1], 1))
-        windows = words.left[rows] * words.base ** words.lengths[1] + words.right[columns]
-        return WindowCounts(
-            form.letters, form.length, windows, np.ascontiguousarray(tables[:, cells].T)
-        )
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return WindowCounts, (self.letters, self.length, self.windows, self.values)
-
-    def validate(self) -> None:
-        """For values from a file, since compiled loops check no bounds."""
-        base, windows = len(self.letters) + 2, self.windows
-        if not (
-            list(self.letters) == sorted_symbols(self.letters)
-            and type(self.length) is int
-            and len(self.letters) <= MOST_LETTERS
-            and 0 < self.length <= 64
-            and can_list(base, self.length)
-            and (windows.dtype, windows.ndim, self.values.dtype) == (np.int64, 1, np.float64)
-            and self.values.shape[:1] == windows.shape
-            and np.all(np.diff(windows, prepend=-1, append=base**self.length) > 0)
-        ):
-            raise InputError("its table of windows is damaged")
-
-    @property
-    def nbytes(self) -> int:
-        return self.windows.nbytes + self.values.nbytes
-
-    @functools.cached_property
-    def words(self) -> Words:
-        empty = no_words(len(self.letters) + 2, self.length)
-        parts = np.divmod(self.windows, empty.base ** empty.lengths[1])
-        left, right = (np.flatnonzero(np.bincount(part)) for part in parts)
-        return empty._replace(left=left, right=right)
-
-    def table(self, problem: int) -> np.ndarray:
-        """Over `words`."""
-        left, right = np.divmod(self.windows, self.words.base ** self.words.lengths[1])
-        (rows, columns), table = ranks(self.words), np.zeros(self.words.size)
-        table[rows[left] + columns[right]] = self.values[:, problem]
-        return table
-
-    def scored(self, form: Form, wanted: Words, run: Run) -> tuple[Words, list[np.ndarray]]:
-        """For each problem, the score of every window of some words that include `wanted`.
-
-        The tables are kept, and made anew only for a rare part that they lack, such as one with N.
-        A cell's value does not depend on which others are there.
-        """
-        words, tables = self._scored or (wanted, [])
-        if tables and all(np.isin(a, b).all() for a, b in zip(wanted[:2], words[:2], strict=True)):
-            return words, tables
-        problems = self.values.shape[1]
-
-        def needed(words: Words) -> float:
-            return table_bytes(max(words.size, self.words.size)) + 8 * words.size * (problems - 1)
-
-        words = words.union(wanted).union(self.words)
-        choices = words.union(all_words(form)), words, wanted
-        words = next((own for own in choices if needed(own) <= run.memory), wanted)
-        run.require(min(needed(words), 1e15), "the model's table of windows")
-        circuit, self._scored = Circuit(form.narrowest, self.words, words), None
-        self._scored = result = words, [circuit(self.table(p), run) for p in range(problems)]
-        return result
 
 
 @jit(_nrt=False)

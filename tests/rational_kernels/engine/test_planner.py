@@ -72,12 +72,14 @@ def test_long_inputs_with_positional_features_take_the_features_route(walked):
     ],
     ids=["gapped k-mers", "variants"],
 )
+@pytest.mark.parametrize("solver", ["auto", "cache"])
 def test_a_tight_budget_does_not_walk_the_inputs_for_each_row(
-    kernel, examples, memory, factor, walked
+    kernel, examples, memory, factor, solver, walked
 ):
     roomy = rk.SequenceClassifier(kernel, solver="gram")
-    tight = rk.SequenceClassifier(kernel, solver="cache", memory=memory)
+    tight = rk.SequenceClassifier(kernel, solver=solver, memory=memory)
     assert walked(lambda: tight.fit(*examples)) < factor * walked(lambda: roomy.fit(*examples))
+    assert tight.solver_ in ("cache", "operator")
     X = examples[0][:50]
     assert tight.decision_function(X) == pytest.approx(roomy.decision_function(X), abs=5e-3)
 

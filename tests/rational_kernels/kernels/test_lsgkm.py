@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import rational_kernels as rk
+from rational_kernels.evaluation.grid import make_grid
 from tests.support.needs import data
 from tests.support.windows import by_windows, strings, weighted_windows
 
@@ -99,6 +100,22 @@ def test_the_gaussian_types_score_variants_but_refuse_to_explain(t):
 def test_parameters_are_checked(wrong):
     with pytest.raises(ValueError, match=f"^{next(iter(wrong))} must"):
         rk.LsGkm(**wrong)
+
+
+def test_a_model_that_kept_its_support_vectors_explains_alike():
+    X, kernel = strings(0, 12, 40), rk.LsGkm(2, 6, 4, 2)
+    a, b = (rk.SequenceClassifier(kernel, route=r).fit(X, [0, 1] * 6) for r in ("auto", "pairwise"))
+    np.testing.assert_allclose(*(rk.explain(m, X[:1])[0].contributions for m in (a, b)), atol=1e-9)
+
+
+def test_it_is_not_normalised_again_and_tuning_moves_its_length():
+    total = rk.LsGkm() + rk.NGram(2).normalized()
+    assert total._normalized_for_training() is total
+    assert {kernel.length for kernel in make_grid(rk.LsGkm(), [], None, None).kernels} == {
+        10,
+        11,
+        12,
+    }
 
 
 def test_its_spec():

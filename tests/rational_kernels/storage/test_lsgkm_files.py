@@ -115,6 +115,8 @@ def test_a_last_line_that_may_be_cut_short_warns(tmp_path):
         ("nr_sv 1 1", "nr_sv 1 5", "line 11: nr_sv"),
         ("SV\n", "", "line 12: expected a setting"),
         ("-0.5 ", "-0,5 ", "line 14: the coefficient is '-0,5'"),
+        ("-0.5 ", "0_5 ", "line 14: the coefficient is '0_5'"),
+        ("TTTTGA", "MEFLPQ", "line 14: expected a coefficient and a DNA sequence"),
         ("-0.5 ", "", "line 14: expected a coefficient and a DNA sequence"),
         ("TTTTGA", "TT\0TGA", "line 14: expected a coefficient and a DNA sequence"),
         (SMALL[SMALL.index("rho") :], "", "line 8: the file ends before the line SV"),
@@ -123,6 +125,16 @@ def test_a_last_line_that_may_be_cut_short_warns(tmp_path):
 def test_damage_is_refused_with_its_line(old, new, message, tmp_path):
     with pytest.raises(FormatError, match=f"small.model.txt, {message}"):
         load(tmp_path, SMALL.replace(old, new))
+
+
+def test_new_parameters_leave_the_fitted_model_alone(tmp_path):
+    model = load(tmp_path, SMALL).set_params(kernel__d=0)
+    np.testing.assert_allclose(model.decision_function(PROBES), expected())
+
+
+def test_a_machine_may_have_the_same_suffix(run_rk):  # noqa: F811
+    Path("lm.model.txt").write_text("0 1 a a 0.5\n1\n")
+    assert run_rk("info lm.model.txt --json").json["arcs"] == 1
 
 
 def test_every_command_opens_it(run_rk):  # noqa: F811
@@ -136,9 +148,12 @@ def test_every_command_opens_it(run_rk):  # noqa: F811
     facts = run_rk("info m.model.txt --json").json
     assert (facts["kernel"], facts["support_vectors"]) == (["lsgkm:t=2,length=6,k=4,d=2"], 2)
     assert "C" not in facts
-    tested = run_rk("evaluate --model m.model.txt --positive a.fa --negative b.fa --json").json
-    assert tested["accuracy"] == 0.5
-    assert len(run_rk("explain m.model.txt a.fa --output-format tsv").rows) >= 22
+    Path("c.txt").write_text("\n".join(SUPPORT[1:]))
+    Path("d.txt").write_text("\n".join(SUPPORT[:1]))
+    tested = run_rk("evaluate --model m.model.txt --positive d.txt --negative c.txt --json").json
+    assert tested["accuracy"] == 1
+    parts = run_rk("explain m.model.txt a.fa --output-format tsv").rows
+    assert sum(float(row["contribution"]) for row in parts) == pytest.approx(sum(scores), abs=1e-4)
     assert "digraph" in run_rk("draw m.model.txt").out
     assert "not of the form" in run_rk("draw m.model.txt --composed", status=2).err
     assert "√K(x, x)" in run_rk("export m.model.txt -o m.wfst").err

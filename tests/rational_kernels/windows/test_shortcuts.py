@@ -10,12 +10,14 @@ import rational_kernels as rk
 from rational_kernels.engine.products import Products, Term
 from rational_kernels.engine.windows import listing, matrices
 from rational_kernels.inputs.collection import Inputs
+from rational_kernels.kernels.ngrams import windowed
 from rational_kernels.runtime.run import Run
 from tests.support.pairwise import random_lattices
+from tests.support.scenarios import dna
 from tests.support.windows import by_windows, random_kernel, strings
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*outside the dna alphabet")
-RUN = Run.of()
+RUN, WIDE = Run.of(), [chr(0x4E00 + number) for number in range(64)]
 COUNTING = [
     rk.NGram(1),
     rk.NGram(4),
@@ -47,15 +49,15 @@ def check_every_way(kernel, X, expected, monkeypatch):
         scores = engine.scores(Inputs(X[rows]), counts, RUN)[0]
         assert_close(scores, expected[rows, half:] @ alpha[half:])
 
-    monkeypatch.setattr(matrices.WindowJob, "table_seconds", lambda _: -math.inf)
+    monkeypatch.setattr(matrices.WindowJob, "table_seconds", lambda *_: -math.inf)
     monkeypatch.setattr(matrices.WindowJob, "diagonal_seconds", lambda *_: (0, np.arange(half)))
     assert_close(matrices.gram(block, RUN), expected[:half, half:])
     assert_close(matrices.diagonal(square, RUN), expected.diagonal())
 
 
-@pytest.mark.parametrize("seed", range(48))
+@pytest.mark.parametrize("seed", [*range(48), 1052, 1244])
 def test_random_windows_with_unknown_letters_and_unequal_lengths(seed, monkeypatch):
-    kernel, X = random_kernel(seed), [*strings(seed, 7, 14), "ACGTXAC"][:: 1 - seed // 24 * 2]
+    kernel, X = random_kernel(seed), [*strings(seed, 7, 14), "ACGTXAC"]
     check_every_way(kernel, X, kernel.gram(X, route="reference"), monkeypatch)
 
 
@@ -95,6 +97,35 @@ def test_a_table_scores_lattices(seed):
     counts = kernel._engine.window_counts(Inputs(X), alpha, RUN)
     scores = kernel._engine.scores(Inputs(lattices), counts, RUN)[0]
     assert_close(scores, kernel.gram(lattices, X, route="reference") @ alpha)
+
+
+def test_strands_are_not_paired_if_the_complement_of_a_letter_is_no_letter(monkeypatch):
+    X = strings(0, 20, 60)
+    kernel = rk.RationalKernel(
+        windowed([(0, 1, "G", "G", 1), (1, 2, "A", "A", 1), (0, 1, "C", "C", 1)], 0, 2),
+        both_strands=True,
+    )
+    check_every_way(kernel, X, kernel.gram(X, route="features"), monkeypatch)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_table_beyond_the_budget_goes_in_pieces(seed, monkeypatch):
+    kernel, X = random_kernel(seed, 7, 0), strings(seed, 8, 90)
+    monkeypatch.setattr("rational_kernels.engine.windows.counts.cells_within", lambda _: 1500)
+    monkeypatch.setattr("rational_kernels.engine.windows.counts.table_bytes", lambda _: math.inf)
+    check_every_way(kernel, X, kernel.gram(X, route="pairwise"), monkeypatch)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "X", "memory"),
+    [
+        (rk.GappedKmer(10, 9), dna(20, 50_000), "30MB"),
+        (rk.GappedKmer(4, 3, alphabet=tuple(WIDE)), strings(0, 100, 40_000, WIDE), "2GB"),
+    ],
+    ids=["small budget", "large alphabet"],
+)
+def test_long_inputs_whose_table_is_too_large_take_the_features(kernel, X, memory):
+    assert kernel._engine.cost(Inputs(X), None, Run.of(memory=memory)).route == "features"
 
 
 def test_a_long_input_is_cut_into_stretches(monkeypatch):

@@ -9,7 +9,8 @@ from sklearn.exceptions import ConvergenceWarning
 
 import rational_kernels as rk
 import wfst
-from rational_kernels.engine.windows.tables import WindowCounts
+from rational_kernels.engine.windows.counts import WindowCounts
+from rational_kernels.kernels.ngrams import windowed
 from tests.support.scenarios import dna
 from tests.support.windows import random_kernel, strings
 
@@ -72,6 +73,34 @@ def test_a_large_set_keeps_the_default_kernel_and_holds_neither_matrix():
     assert repr(model.kernel_._raw) == repr(rk.GappedKmer(10, 6, both_strands=True))
     assert model.solver_ == "operator" and isinstance(model._predictor.tables[0], WindowCounts)
     assert model.score(inputs[:500], ["GATA" in x for x in inputs[:500]]) > 0.95
+
+
+@pytest.mark.parametrize("kernel", [rk.GappedKmer(9, 6), rk.LsGkm(2, 9, 6, 2)], ids=repr)
+def test_a_small_budget_or_many_unknown_letters_change_no_result(kernel):
+    model, probes = rk.SequenceClassifier(kernel).fit(X, COUNTS > 1), strings(2, 30, 200)
+    tight = pickle.loads(pickle.dumps(model)).set_params(memory="3MB")
+    np.testing.assert_allclose(scores(tight, probes), scores(model, probes), atol=1e-12)
+    a, b = (rk.explain(m, probes[:1])[0].contributions for m in (tight, model))
+    np.testing.assert_allclose(a, b, atol=1e-12)
+
+
+def test_a_symbol_that_t_writes_may_first_be_read_in_prediction():
+    pairs = (wfst.SAME, wfst.SAME, 1.0), (wfst.ANY, "N", 0.5)
+    kernel = rk.RationalKernel(
+        windowed([(p, p + 1, *own) for p in range(4) for own in pairs], 0, 4)
+    )
+    tabled, listed = (
+        rk.SequenceRegressor(kernel, route=route, tol=1e-9).fit(dna(40, 30), np.arange(40.0))
+        for route in ("auto", "pairwise")
+    )
+    assert isinstance(tabled._predictor.tables[0], WindowCounts)
+    np.testing.assert_allclose(scores(tabled), scores(listed), atol=1e-6)
+
+
+def test_one_far_target_does_not_end_training_early():
+    y = np.append(1e7, COUNTS[1:] > 1)
+    ours, smo = (rk.SequenceRegressor(GKM, solver=s).fit(X, y) for s in ("operator", "gram"))
+    np.testing.assert_allclose(scores(ours), scores(smo), atol=0.02)
 
 
 def test_stopping_short_warns():
