@@ -1,7 +1,8 @@
 """Products Kα with neither K nor Φ held, for the solver that needs no more.
 
 A product is `weights` and then `scores`. The inputs are divided into blocks that stay with the
-executor, so on a cluster only coefficients and weights move.
+executor, so on a cluster only coefficients and scores pass through the client, and only weights
+pass between workers.
 """
 
 from collections.abc import Sequence
@@ -43,34 +44,31 @@ class Products:
 class _Multiplier:
     def __init__(self, term: Term, run: Run) -> None:
         (engine, x, _, words), executor = term, run.executor
-        self._run, self._circuit, form = run, None, None
-        if words is not None and (windows := engine.job(x).windows) is not None:
-            form = windows.form
-            self._circuit = Circuit(form.narrowest, words, words)
+        windows = None if words is None else engine.job(x).windows
+        form = None if windows is None else windows.form
+        self._run, self._is_tabled = run, form is not None
+        (self._circuit,) = executor.keep(_circuit, [(form, words)])
         # Each block sends and receives all the weights, so there is only one for each worker.
         self._spans = blocks_of(x, lambda total: total / executor.workers)
         blocks = (x if len(self._spans) == 1 else x[slice(*span)] for span in self._spans)
         self._blocks = executor.keep(_block, ((engine, own, form, words, run) for own in blocks))
 
     def __call__(self, columns: np.ndarray) -> np.ndarray:
-        if self._circuit is not None and columns.shape[1] > 1:
+        if self._is_tabled and columns.shape[1] > 1:
             return np.hstack([self(column[:, None]) for column in columns.T])
         run, pairs = self._run, zip(self._blocks, self._spans, strict=True)
-        parts = run.executor.map(_weights, ((b, columns[slice(*span)], run) for b, span in pairs))
-        weights: Any
-        if self._circuit is None:
-            weights = matrices.running_sum(parts, run)
-        else:
-            weights = next(parts)
-            for part in parts:
-                weights += part
-            weights = self._circuit(weights, run)
-        shared = run.executor.share(weights)
-        tasks = ((block, shared, run) for block in self._blocks)
-        return np.concatenate(list(run.executor.map(_scores, tasks)))
+        parts = run.executor.keep(_weights, ((b, columns[slice(*span)], run) for b, span in pairs))
+        (weights,) = run.executor.keep(_total, [(self._circuit, run, *parts)])
+        # Unlike `map`, `keep` runs each task where its block is, even if the weights are larger.
+        scores = run.executor.keep(_scores, ((block, weights, run) for block in self._blocks))
+        return np.concatenate(list(run.executor.map(np.asarray, zip(scores))))
 
 
 # A cluster names its tasks after these functions.
+def _circuit(form: Form | None, words: Words) -> Circuit | None:
+    return None if form is None else Circuit(form.narrowest, words, words)
+
+
 def _block(engine: Engine, x: Inputs, form: Form | None, words: Any, run: Run) -> Listed | Job:
     job = engine.job(x)
     return job.plain if form is None else Listed(job.formula.windows(job.x, form), words, run)
@@ -80,6 +78,12 @@ def _weights(block: Listed | Job, columns: np.ndarray, run: Run) -> Any:
     if isinstance(block, Job):
         return matrices.weights(block, np.ascontiguousarray(columns), run)
     return block.weights(columns[:, 0], run)
+
+
+def _total(circuit: Circuit | None, run: Run, *parts: Any) -> FeatureTable | np.ndarray:
+    if circuit is None:
+        return matrices.running_sum(parts, run)
+    return circuit(sum(parts[1:], parts[0]), run)
 
 
 def _scores(block: Listed | Job, weights: FeatureTable | np.ndarray, run: Run) -> np.ndarray:

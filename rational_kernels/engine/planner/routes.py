@@ -115,7 +115,7 @@ def _shortcut(job: Job, run: Run, diagonal: bool) -> Quote | None:
         return None
     if diagonal:
         return Quote("lanes", own.diagonal_seconds(run)[0])
-    lanes = own.lanes.seconds(False)
+    lanes = own.lane_seconds(run)
     tables = own.table_seconds(run) if run.route == "auto" else math.inf
     return Quote("lanes" if lanes <= tables else "tables", min(lanes, tables))
 

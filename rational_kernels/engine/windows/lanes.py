@@ -61,6 +61,11 @@ class Lanes:
         filling = prices.LANE_FILL * (widest.sum() * BYTES if diagonal else 0) * self._x.strands
         return float(prices.LANES_SET_UP + filling + steps * (prices.BYTE_STEP + valuing))
 
+    def fits(self, run: Run) -> bool:
+        """Whether the budget holds the lanes of the longest input."""
+        longest = max(side.counts.max(initial=0) for side in (self._x, self._y))
+        return bool(self._bytes(longest) <= max(run.memory, prices.WALK_BYTES))
+
     def gram(self, run: Run) -> np.ndarray:
         x, y = self._x, self._y
         if self._form.is_symmetric and len(y.counts) < min(BYTES, len(x.counts)):
@@ -114,6 +119,9 @@ class Lanes:
             run.each(fill, spans(steps, _STEPS_PER_TASK))
         return values
 
+    def _bytes(self, places: int) -> int:
+        return (2 if self._tallies else 10) * 2 * BYTES * places
+
     def _pairs(self) -> list[tuple[int, int, bool, int]]:
         """A strand of x, one of y, whether half the diagonals will do, and its multiple."""
         strands = range(self._x.strands)
@@ -137,7 +145,7 @@ class Lanes:
         rule, groups = _rule(self._form, self._tallies), list[Group]()
         for side, inputs in ((self._x, rows), (self._y, columns)):
             places = int(side.counts[inputs[0, 0]]) + rule.length
-            if (size := (2 if rule.tallies else 10) * 2 * BYTES * places) > prices.WALK_BYTES:
+            if (size := self._bytes(places)) > prices.WALK_BYTES:
                 run.require(size, f"the pairwise route on an input of {places - 1:,} symbols")
             lanes = BYTES if inputs.shape[1] > 1 or groups else 1
             weights = np.zeros((places * (not rule.tallies), lanes))

@@ -42,6 +42,10 @@ class WindowJob:
             self._words = [x, x if self.y is self.x else self.y.words(self.form, run)]
         return self._words
 
+    def lane_seconds(self, run: Run) -> float:
+        """Of the Gram matrix."""
+        return self.lanes.seconds(False) if self.lanes.fits(run) else math.inf
+
     def table_seconds(self, run: Run) -> float:
         """Of the Gram matrix, by one product for each column. It is a bound if lanes beat that."""
 
@@ -52,7 +56,7 @@ class WindowJob:
             listing = prices.LISTING * (self.x.total + self.y.total)
             return prices.TABLE_SET_UP + listing + each * len(self.y.counts)
 
-        if (least := seconds(self._least_cells())) >= self.lanes.seconds(False):
+        if (least := seconds(self._least_cells())) >= self.lane_seconds(run):
             return least
         return seconds(max(words.size for words in self.listed(run)))
 
@@ -98,7 +102,7 @@ class WindowJob:
 def gram(job: Job, run: Run) -> np.ndarray:
     own = job.windows
     assert own is not None
-    if run.route != "auto" or own.lanes.seconds(False) <= own.table_seconds(run):
+    if run.route != "auto" or own.lane_seconds(run) <= own.table_seconds(run):
         return own.lanes.gram(run)
     (written, read), ones = own.listed(run), np.ones((len(own.y.counts), 1))
     circuit, listed = Circuit(own.form.narrowest, read, written), tables.Listed(own.x, written, run)
