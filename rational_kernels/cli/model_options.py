@@ -34,7 +34,7 @@ svm_options = Bundle(
     Option("--epsilon", type=float, help="Regression errors that cost nothing.  [default: 0.1]"),
     Option("--loss", type=click.Choice(["hinge", "squared_hinge"]), help="[default: hinge]"),
     Option("--solver", type=click.Choice(SOLVERS), help="[default: auto]"),
-    Option("--tol", type=float, help="The solver stops at this violation.  [default: its own]"),
+    Option("--tol", type=float, help="The violation or gap to stop at.  [default: by solver]"),
     Option("--max-iter", type=int, metavar="N", help="The solver gives up after N iterations."),
 )
 
