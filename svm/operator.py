@@ -7,6 +7,7 @@ down gradient methods, are the first to enter U, and stay there when variables r
 """
 
 from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 from scipy.optimize import brentq
@@ -17,6 +18,7 @@ from svm.validation import check_choice
 RANK, _KEPT_RANK = 32, 24  # a full factor is cut down to its strongest directions
 SEARCH_BYTES = 8 * (2 * RANK + 20)  # for each variable of a program that is being solved
 _MOST_PRODUCTS, _MOST_NEWTON_STEPS = 2000, 50
+_ROUGH_GAP, _MOST_ROUGH_PRODUCTS = 1e-4, 300
 _LEAST_SIGMA = 1e-7
 _ROUNDING = 1e-12
 _NEARLY = 0.7  # if the best length is this share of a step, the whole step gains 82% as much
@@ -25,7 +27,8 @@ _NEARLY = 0.7  # if the best length is this share of a step, the whole step gain
 class Operator:
     """A symmetric K, given by `multiply`, which takes and returns a column for each program.
 
-    `width` programs share each call.
+    `width` programs share each call. `rough` is a quicker `multiply` that is good to about six
+    digits. It serves the first steps, and the exact one has the last word.
     """
 
     def __init__(
@@ -34,10 +37,11 @@ class Operator:
         diagonal: np.ndarray,
         loss: str = "hinge",
         width: int = 1,
+        rough: Callable[[np.ndarray], np.ndarray] | None = None,
     ) -> None:
         check_choice("loss", loss, ("hinge", "squared_hinge"))
         self.multiply, self.diagonal, self.width = multiply, diagonal, width
-        self.squared = loss == "squared_hinge"
+        self.squared, self.rough = loss == "squared_hinge", rough
 
     def __len__(self) -> int:
         return len(self.diagonal)
@@ -62,16 +66,34 @@ def solve(
     in a program. Iterations count products.
     """
     searches = [_Search(program, operator, epsilon) for program in programs]
-    for _ in range(_MOST_PRODUCTS if max_iter is None else max_iter):
-        if not (going := [search for search in searches if not search.is_over(tol)]):
-            break
-        columns = np.zeros((len(operator), len(going)))
-        for column, search in zip(columns.T, going, strict=True):
+
+    def times(multiply: Callable[..., Any], own: list[_Search], vectors: list[Any]) -> list[Any]:
+        columns = np.zeros((len(operator), len(own)))
+        for column, search, vector in zip(columns.T, own, vectors, strict=True):
+            column[search.index] = vector
+        return [column[s.index] for column, s in zip(multiply(columns).T, own, strict=True)]
+
+    def descend(multiply: Callable[..., Any], gap: float, most: int) -> int:
+        """Returns the number of products."""
+        for done in range(most):
+            if not (going := [search for search in searches if not search.is_over(gap)]):
+                return done
             watch.check()
-            column[search.index] = search.propose()
-        for product, search in zip(operator.multiply(columns).T, going, strict=True):
-            search.move(product[search.index])
-        watch.update(np.max([search.gap for search in searches]))
+            products = times(multiply, going, [search.propose() for search in going])
+            for search, product in zip(going, products, strict=True):
+                search.move(product)
+            watch.update(np.max([search.gap for search in searches]))
+        return most
+
+    left = _MOST_PRODUCTS if max_iter is None else max_iter
+    if operator.rough is not None and left > 1:
+        left -= 1 + descend(
+            operator.rough, max(tol, _ROUGH_GAP), min(left - 1, _MOST_ROUGH_PRODUCTS)
+        )
+        products = times(operator.multiply, searches, [search.beta for search in searches])
+        for search, product in zip(searches, products, strict=True):
+            search.resume(product)
+    descend(operator.multiply, tol, left)
     return [search.optimum() for search in searches]
 
 
@@ -88,10 +110,10 @@ class _Search:
             self._upper = np.where(self._upper > 0, np.inf, 0.0)
         diagonal = np.abs(operator.diagonal[self.index])
         self._scale = np.where(diagonal > 0, diagonal, diagonal.max(initial=0) or 1.0)
-        self._beta, self._gradient = np.zeros(size), program.linear.astype(float)  # Kβ + linear
+        self.beta, self._gradient = np.zeros(size), program.linear.astype(float)  # Kβ + linear
         # The row of ones lets the bias be solved for along with the factor's coordinates.
         self._rows, self._rank, self._sigma = np.ones((RANK + 1, size)), 0, 1.0
-        distances = np.abs(program.linear - np.median(program.linear)) if size else self._beta
+        distances = np.abs(program.linear - np.median(program.linear)) if size else self.beta
         typical = np.median(distances[distances > 0]) if distances.any() else np.inf
         self._spread = 4 * float(typical)  # of the targets
         self._bias, self._objective, self._products = 0.0, 0.0, 0
@@ -107,7 +129,7 @@ class _Search:
         Given z, each variable goes on its own to `reach` × (`pull` − `push`), within its bounds:
         `pull` comes from the gradient and the diagonal, and `push` from z.
         """
-        rows, beta = self._rows[: self._rank + 1], self._beta
+        rows, beta = self._rows[: self._rank + 1], self.beta
         curvature = self._sigma * self._scale
         reach = 1 / (curvature + self._ridge)
         pull = curvature * beta - self._gradient
@@ -145,7 +167,7 @@ class _Search:
 
     def move(self, product: np.ndarray) -> None:
         """Go along the proposed step, given K times it."""
-        beta, step = self._beta, self._goal - self._beta
+        beta, step = self.beta, self._goal - self.beta
         bias = beta.sum() if self._squared else self._bias
         slope = (self._gradient + bias + self._ridge * beta) @ step
         slope += self._epsilon * (np.abs(self._goal) - np.abs(beta)).sum()
@@ -154,15 +176,22 @@ class _Search:
         self._took_whole_step = bool(-slope >= _NEARLY * curvature)
         self._is_stuck = not slope < 0
         length = 1.0 if self._took_whole_step else max(-slope / curvature, 0.0)
-        self._beta = self._goal if self._took_whole_step else self._bounded(beta + length * step)
+        self.beta = self._goal if self._took_whole_step else self._bounded(beta + length * step)
         self._gradient += length * product
         self._products += 1
         self._measure()
         if not self._is_stuck and np.isfinite(self.gap):
             self._learn(step, product)
 
+    def resume(self, product: np.ndarray) -> None:
+        """Go on from an exact Kβ."""
+        self._gradient, self._is_stuck = product + self._linear, not len(product)
+        self._products += 1
+        if len(product):
+            self._measure()
+
     def optimum(self) -> Optimum:
-        used, beta = np.flatnonzero(self._beta), self._beta
+        used, beta = np.flatnonzero(self.beta), self.beta
         squared_norm = float(beta @ (self._gradient - self._linear))
         gap = self.gap if self.gap > _ROUNDING else 0.0
         figures = self._bias, self._objective, squared_norm, self._products, gap
@@ -191,7 +220,7 @@ class _Search:
 
         That is primal less dual if K is positive definite, and 0 at a stationary point of any K.
         """
-        beta, ridge = self._beta, self._ridge
+        beta, ridge = self.beta, self._ridge
         self._bias = float(beta.sum()) if self._squared else self._free_bias()
         gradient = self._gradient + self._bias
 
@@ -212,7 +241,7 @@ class _Search:
 
     def _free_bias(self) -> float:
         """That which puts the free variables on the margin, or else the middle of what will do."""
-        beta, gradient, epsilon = self._beta, self._gradient, self._epsilon
+        beta, gradient, epsilon = self.beta, self._gradient, self._epsilon
         slack = 1e-9 * np.abs(beta).max()
         rises, falls = beta < self._upper - slack, beta > self._lower + slack
         if (free := rises & falls & (np.abs(beta) > slack)).any():

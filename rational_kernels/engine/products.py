@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..inputs.collection import Inputs
-from ..runtime import progress
+from ..runtime import prices, progress
 from ..runtime.run import Run
 from .engine import Engine, blocks_of
 from .features import matrices
@@ -19,7 +19,10 @@ from .features.space import FeatureTable
 from .job import Job
 from .windows.circuit import Circuit, Words
 from .windows.form import Form
+from .windows.matrices import WindowJob
 from .windows.tables import Listed
+
+_MOST_SINGLE_DIGITS = 15
 
 
 class Term(NamedTuple):
@@ -35,10 +38,15 @@ class Products:
     def __init__(self, terms: Sequence[Term], run: Run) -> None:
         self._terms = [(term.scale[:, None], _Multiplier(term, run)) for term in terms]
 
-    def __call__(self, columns: np.ndarray) -> np.ndarray:
+    def __call__(self, columns: np.ndarray, rough: bool = False) -> np.ndarray:
+        """If `rough`, tables may be multiplied in single precision, which moves half the bytes."""
         with progress.reporting(None):  # the solver's own bar covers its products
-            terms = (scale * own(scale * columns) for scale, own in self._terms)
+            terms = (scale * own(scale * columns, rough) for scale, own in self._terms)
             return sum(terms, np.zeros(columns.shape))
+
+    @property
+    def gains_by_roughness(self) -> bool:
+        return any(own.can_be_rough for _, own in self._terms)
 
 
 class _Multiplier:
@@ -47,15 +55,26 @@ class _Multiplier:
         windows = None if words is None else engine.job(x).windows
         form = None if windows is None else windows.form
         self._run, self._is_tabled = run, form is not None
-        (self._circuit,) = executor.keep(_circuit, [(form, words)])
+        self._recipe, self._circuit, self._is_rough = (form, words), None, False
+        self.can_be_rough = (
+            windows is not None and words is not None and _suits_singles(windows, words)
+        )
         # Each block sends and receives all the weights, so there is only one for each worker.
         self._spans = blocks_of(x, lambda total: total / executor.workers)
         blocks = (x if len(self._spans) == 1 else x[slice(*span)] for span in self._spans)
         self._blocks = executor.keep(_block, ((engine, own, form, words, run) for own in blocks))
 
-    def __call__(self, columns: np.ndarray) -> np.ndarray:
+    def __call__(self, columns: np.ndarray, rough: bool) -> np.ndarray:
         if self._is_tabled and columns.shape[1] > 1:
-            return np.hstack([self(column[:, None]) for column in columns.T])
+            return np.hstack([self(column[:, None], rough) for column in columns.T])
+        rough = rough and self.can_be_rough
+        if self._circuit is None or rough != self._is_rough:  # only one holds its buffers
+            (self._circuit,) = self._run.executor.keep(_circuit, [(*self._recipe, rough)])
+            self._is_rough = rough
+        size = (np.abs(columns).max() or 1.0) if rough else 1.0
+        return size * self._multiply(columns / size)
+
+    def _multiply(self, columns: np.ndarray) -> np.ndarray:
         run, pairs = self._run, zip(self._blocks, self._spans, strict=True)
         parts = run.executor.keep(_weights, ((b, columns[slice(*span)], run) for b, span in pairs))
         (weights,) = run.executor.keep(_total, [(self._circuit, run, *parts)])
@@ -64,9 +83,18 @@ class _Multiplier:
         return np.concatenate(list(run.executor.map(np.asarray, zip(scores))))
 
 
+def _suits_singles(job: WindowJob, words: Words) -> bool:
+    """Whether the table is too large for the cache, and no value can leave their range."""
+    layers = [np.concatenate([arc[2].ravel() for arc in layer]) for layer in job.form.narrowest]
+    factors = [*layers, job.x.profile.max(keepdims=True)]
+    digits = sum(np.abs(np.log10(np.abs(own[own != 0]))).max(initial=0) for own in factors)
+    return bool(words.size > prices.CACHED_CELLS and digits < _MOST_SINGLE_DIGITS)
+
+
 # A cluster names its tasks after these functions.
-def _circuit(form: Form | None, words: Words) -> Circuit | None:
-    return None if form is None else Circuit(form.narrowest, words, words)
+def _circuit(form: Form | None, words: Words, rough: bool) -> Circuit | None:
+    dtype = np.float32 if rough else np.float64
+    return None if form is None else Circuit(form.narrowest, words, words, dtype)
 
 
 def _block(engine: Engine, x: Inputs, form: Form | None, words: Any, run: Run) -> Listed | Job:

@@ -97,7 +97,9 @@ class Training:
         parts = zip(planner.gram.terms, scales, planner.products, strict=True)
         terms = [Term(e, x, scale, price.words) for (e, x, _), scale, price in parts if scale.any()]
         diagonal = (scales**2 * norms).sum(axis=0)
-        return Operator(Products(terms, run), diagonal, self._model.loss, planner.width)
+        products = Products(terms, run)
+        rough = partial(products, rough=True) if products.gains_by_roughness else None
+        return Operator(products, diagonal, self._model.loss, planner.width, rough)
 
     def predictor(self, solution: Solution) -> Predictor:
         """Weights on windows or features if they fit the budget; or else support vectors."""

@@ -60,6 +60,7 @@ WALK_BYTES = 20e6  # the system gives large buffers 2 MB at a time, however litt
 WEIGHTS_SHARE = 0.6  # of the budget; dense weights are held twice while they are put together
 SAMPLING_SHARE = 0.05  # of a job's price, at most, goes on a sample of its features
 CELL_FEATURES = 8  # a model keeps a table of windows if a symbol starts this many features
+CACHED_CELLS = 100_000  # a larger table is multiplied in single precision for the first steps
 OPERATOR_MARGIN = 1.25  # the operator solver's price is the least certain, so it must win by this
 BRIEF = 0.01  # seconds that nobody misses. SMO, whose bias is not regularised, may lose by this
 ROW_BATCH = 64  # rows of the matrix that SMO can usefully ask for at once

@@ -111,3 +111,15 @@ def test_stopping_early_warns_of_the_gap():
 def test_overflow_is_an_error():
     with warnings.catch_warnings(), pytest.raises(ValueError, match="overflowed"):
         problems.classify(operator_of(-np.eye(4), "squared_hinge"), np.arange(4) % 2, 2, C=1e3)
+
+
+@pytest.mark.parametrize("C", [1, 1e4])
+def test_rough_products_do_not_have_the_last_word(C):
+    X, _, random = random_case(3)
+    K, codes = X @ X.T, np.arange(len(X)) % 2
+    noise = random.normal(size=K.shape) * 1e-3
+    ours = Operator(K.__matmul__, K.diagonal(), rough=(K + noise + noise.T).__matmul__)
+    found, expected = (
+        problems.classify(own, codes, 2, C=np.full(len(X), C)) for own in (ours, operator_of(K))
+    )
+    assert_allclose(found.objective, expected.objective, rtol=2e-4)

@@ -8,6 +8,7 @@ value for each state and each suffix, from j on, of the words to be read. The le
 for whole rows. The right walk takes 16 of its results at a time, side by side in vectors.
 """
 
+import functools
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -70,7 +71,9 @@ class _Side(NamedTuple):
 class Circuit:
     """Takes a table over the words `read` to the table over `written` of Σ G(u, v) table[v]."""
 
-    def __init__(self, layers: list[Layer], read: Words, written: Words) -> None:
+    def __init__(
+        self, layers: list[Layer], read: Words, written: Words, dtype: Any = np.float64
+    ) -> None:
         cut, base = read.lengths[0], read.base
         self._read, self._written, self._states = read, written, widths(layers)[cut]
         self._left = _side(layers[:cut], base, read.left, written.left, len(read.left), 1)
@@ -79,11 +82,15 @@ class Circuit:
         )
         rows = self._left.slots * read.shape[1], PANEL * (self._states * read.shape[1] + FLOATS)
         self._sizes = *rows, PANEL * self._right.slots, PANEL * written.shape[1]  # of the buffers
+        self._left, self._right = (
+            side._replace(weights=side.weights.astype(dtype)) for side in (self._left, self._right)
+        )
+        self._allocate = functools.partial(aligned, dtype=dtype)
         self._spare: list[tuple[np.ndarray, ...]] = []  # buffers, which are costly to touch first
 
     def __call__(self, table: np.ndarray, run: Run) -> np.ndarray:
         """Both tables are flat."""
-        result = aligned(self._written.size, np.empty if self._read.size else np.zeros)
+        result = self._allocate(self._written.size, np.empty if self._read.size else np.zeros)
         rows, width = self._written.shape
         sizes = np.arange(0, rows + 1, PANEL) * max(width, self._read.shape[1])
         # Each thread needs buffers of its own.
@@ -107,7 +114,7 @@ class Circuit:
         try:
             return self._spare.pop()
         except IndexError:
-            return tuple(map(aligned, self._sizes))
+            return tuple(map(self._allocate, self._sizes))
 
 
 def passes(layers: list[Layer]) -> float:
@@ -116,10 +123,10 @@ def passes(layers: list[Layer]) -> float:
     return sum(1 if is_diagonal(m) else 2 if _factors(m) else len(m) - 2 for m in matrices)
 
 
-def aligned(size: int, make: Any = np.zeros) -> np.ndarray:
+def aligned(size: int, make: Any = np.zeros, dtype: Any = np.float64) -> np.ndarray:
     """Floats that start on a cache line, so that no vector straddles two."""
-    spare = make(size + FLOATS)
-    return spare[-spare.ctypes.data % 64 // 8 :][:size]
+    spare = make(size + PANEL, dtype)
+    return np.asarray(spare[-spare.ctypes.data % 64 // spare.itemsize :][:size])
 
 
 def _factors(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
@@ -190,7 +197,7 @@ def _execute(side: _Side, program: int, buffer: np.ndarray, width: int) -> None:
         target = np.int64(side.targets[instruction]) * width
         first, last = side.terms[instruction], side.terms[instruction + np.uint64(1)]
         for column in range(0, width, PANEL):
-            low = high = splat(0.0)
+            low = high = splat(buffer.dtype.type(0))
             for term in range(np.uint64(first), np.uint64(last)):
                 weight, source = (
                     splat(side.weights[term]),

@@ -17,7 +17,7 @@ intrinsic: Any = extending.intrinsic  # Numba's own hints count the typing conte
 
 class Vector(types.Type):
     def __init__(self, dtype: Any) -> None:
-        self.dtype, self.width = dtype, BYTES * 8 // dtype.bitwidth
+        self.dtype, self.width = dtype, BYTES if dtype.bitwidth == 8 else FLOATS
         super().__init__(f"Vector({dtype})")
 
 

@@ -97,6 +97,17 @@ def test_a_symbol_that_t_writes_may_first_be_read_in_prediction():
     np.testing.assert_allclose(scores(tabled), scores(listed), atol=1e-6)
 
 
+@pytest.mark.parametrize("C", [1, 1000])
+def test_single_precision_on_a_large_table_leaves_no_trace(C):
+    ours, smo = (
+        rk.SequenceClassifier(rk.LsGkm(2, 9, 6, 2), C=C, solver=solver, tol=1e-10).fit(
+            X, COUNTS > 1
+        )
+        for solver in ("operator", "gram")
+    )
+    np.testing.assert_allclose(scores(ours), scores(smo), atol=1e-7)
+
+
 def test_one_far_target_does_not_end_training_early():
     y = np.append(1e7, COUNTS[1:] > 1)
     ours, smo = (rk.SequenceRegressor(GKM, solver=s).fit(X, y) for s in ("operator", "gram"))
