@@ -112,6 +112,7 @@ def walks(
     decay: float | None = None,
     node_label: str | None = "label",
     edge_label: str | None = "label",
+    edge_weight: str | None = None,
 ) -> Fst:
     """A REAL acceptor with a path for each walk, spelling node label, edge label, node label, ...
 
@@ -126,6 +127,8 @@ def walks(
             out.
         edge_label: The same for edges. They are also left out if this is "label" and no edge has
             that attribute.
+        edge_weight: The edge attribute, such as "weight", whose values multiply the weight of a
+            walk at each step. Every edge must have it. With None, edge weights are not used.
 
     Raises:
         SizeLimitError: The result would have more than 50,000,000 arcs or states.
@@ -160,6 +163,8 @@ def walks(
     # node and, if steps spell two labels, another for being about to read each node's label.
     nodes = np.arange(len(numbers))
     weights = np.full(len(edges), 1.0 if decay is None else float(decay))
+    if edge_weight is not None:
+        weights *= [_edge_weight((u, v), data, edge_weight) for u, v, data in edges]
     two_labels = node_label is not None and edge_label is not None
     width = len(nodes) * (2 if two_labels else 1)
     stride = 0 if max_length is None else width
@@ -204,6 +209,18 @@ def _numbered_nodes(graph: Any) -> dict[Hashable, int]:
     if not isinstance(graph, networkx.Graph):
         raise InputTypeError(f"expected a networkx graph, not {type(graph).__name__}")
     return {node: number for number, node in enumerate(graph)}
+
+
+def _edge_weight(edge: tuple[Any, Any], data: dict[str, Any], attribute: str) -> float:
+    if attribute not in data:
+        raise InputError(
+            f"edge {edge!r} has no attribute {attribute!r}; set edge_weight= to one of "
+            f"{[*data, None]}"
+        )
+    value = data[attribute]
+    if not (isinstance(value, Real) and math.isfinite(value)):
+        raise InputError(f"edge {edge!r} has {attribute}={value!r}, which is not a finite number")
+    return float(value)
 
 
 def _label_ids(

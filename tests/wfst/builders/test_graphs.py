@@ -126,3 +126,17 @@ def test_bad_graphs(graph, options, message):
 def test_to_networkx_takes_only_a_machine():
     with pytest.raises(TypeError, match="takes an Fst"):
         wfst.to_networkx("ab")
+
+
+@pytest.mark.parametrize("edge_label", [None, "kind"])
+def test_edge_weights_multiply_walks_on_request(edge_label):
+    graph = nx.Graph([(0, 1, {"weight": 2, "kind": "-"}), (1, 2, {"weight": 0.25, "kind": "="})])
+    nx.set_node_attributes(graph, "C", "label")
+    options = {"max_length": 2, "decay": 0.5, "edge_label": edge_label}
+    for weight in (None, "weight"):
+        step = 0.5 * nx.to_numpy_array(graph, weight=weight)
+        total = wfst.total_weight(wfst.walks(graph, edge_weight=weight, **options))
+        assert total == pytest.approx(3 + step.sum() + (step @ step).sum())
+    for name, message in (("cost", "no attribute 'cost'"), ("kind", "kind='-'")):
+        with pytest.raises(ValueError, match=rf"edge \(0, 1\) has {message}"):
+            wfst.walks(graph, edge_weight=name, **options)
