@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .errors import InputError, InputTypeError
+from .errors import InputError, InputTypeError, Parameter
 
 EPSILON_ID, ANY_ID, SAME_ID, FIRST_SYMBOL_ID = range(4)
 
@@ -122,7 +122,9 @@ class SymbolTable:
             )
             raise InputError(
                 f"numbered symbols cannot be matched with named ones ({ours!r} and {theirs!r}); "
-                "read the machine with its symbol table, or name its symbols with map_labels"
+                "read the machine with its symbol table, or with ",
+                Parameter("token_type", "byte"),
+                " if it is Pynini's, or name its symbols with map_labels",
             )
         ids = self._ids
         missing = [symbol for symbol in other.symbols if symbol not in ids]

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from wfst import Fst, read_archive, read_lattices
+from wfst.errors import Parameter
 from wfst.formats.interface import describe, pick
 from wfst.interface import BUILT_IN
 
 from ..runtime.checks import check_choice
 from ..runtime.errors import InputError
 
-READING_OPTIONS = ("semiring", "key", "acceptor", "symbols", "output_symbols")
+READING_OPTIONS = ("semiring", "key", "acceptor", "symbols", "output_symbols", "token_type")
 
 
 def read_machines(
@@ -22,6 +23,8 @@ def read_machines(
     chosen = None if semiring is None else BUILT_IN[semiring.lower()]
     if not lattice:
         return read_archive(path, chosen, **options)
+    if "token_type" in options:
+        raise InputError(Parameter("token_type"), " is for machines, not for lattice settings")
     settings = {"words": options.get("output_symbols") or options.get("symbols"), **lattice}
     entries = read_lattices(path, acceptor=options.get("acceptor"), **settings)
     return ((key, fst.to_semiring(chosen or fst.semiring)) for key, fst in entries)

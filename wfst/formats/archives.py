@@ -4,11 +4,17 @@ import re
 import struct
 from collections.abc import Iterable, Iterator
 
-from .openfst import FST_MAGIC, Stored, read_stored, read_string
+import numpy as np
+
+from .openfst import FST_MAGIC, Stored, read_stored
 from .source import Source
 
 STTABLE_MAGIC, STLIST_MAGIC = struct.pack("<i", 2125656924), struct.pack("<i", 5656924)
 KALDI_ENTRY = re.compile(rb"([^\s\0]{1,4000}) (?:\0B)?(?=" + re.escape(FST_MAGIC) + b")")
+_CONVERT_ENTRIES = (
+    "unpack the archive with farextract, run fstconvert --fst_type=vector on each file, and pack "
+    "them with farcreate"
+)
 
 
 def far_entries(source: Source) -> Iterator[tuple[str, Stored]]:
@@ -26,11 +32,28 @@ def far_entries(source: Source) -> Iterator[tuple[str, Stored]]:
                 raise source.error("the archive's index does not match its entries: it is damaged")
             break
         positions.append(source.position)
-        key = read_string(source, "a key")
+        key = source.string("a key")
         if magic == STLIST_MAGIC and not key:
             break
-        yield key, read_stored(source)
+        yield key, read_stored(source, _CONVERT_ENTRIES)
     source.expect_end()
+
+
+def with_first_table(entries: Iterable[tuple[str, Stored]]) -> Iterator[tuple[str, Stored]]:
+    """Name the labels of strings from farcompilestrings, which stores its table only once."""
+    table = None
+    for index, (key, stored) in enumerate(entries):
+        own = stored.input_table or stored.output_table
+        table = table if index else own
+        # The machines of a grammar's archive have nothing to do with each other's tables.
+        inherits = (
+            table is not None
+            and not (own or stored.is_ours)
+            and np.diff(stored.offsets).max(initial=0) <= 1
+            and np.array_equal(stored.inputs, stored.outputs)
+            and all(label in table.names for label in stored.inputs.tolist() if label)
+        )
+        yield key, stored._replace(input_table=table) if inherits else stored
 
 
 def far_bytes(entries: Iterable[tuple[bytes, bytes]]) -> Iterator[bytes]:

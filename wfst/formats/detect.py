@@ -32,6 +32,8 @@ def detect(source: Source) -> Format:
 
 
 def _unknown(head: Head, name: str) -> FormatError:
+    if head.data.startswith(b"HFST\0"):
+        return FormatError(f"{name} is in HFST's binary format: print it with hfst-fst2txt")
     if head.fields[0] == b"Frames":
         return FormatError(
             f"{name} is in Sphinx's own lattice format, which has no posteriors: "

@@ -2,7 +2,7 @@
 
 import re
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,17 +10,20 @@ import numpy as np
 from ..errors import InputError, InputTypeError
 from ..fst import Fst
 from ..symbols import EPSILON_ID, Mark
-from .labels import EPSILON_NAMES, Numbering, is_number
+from . import hfst
+from .att import K2_END
+from .labels import EPSILON_NAMES, TABLE_MAGIC, Numbering, is_number
 from .openfst import (
     ARC_TYPES,
     FST_MAGIC,
     HAS_INPUT_TABLE,
     HAS_OUTPUT_TABLE,
     HEADER_LAYOUT,
-    TABLE_MAGIC,
+    OUR_PROPERTIES,
 )
 
-_EXPANDED_AND_MUTABLE = 3  # the only properties claimed, since OpenFst trusts them
+# Up to this many symbols times entries, each entry of an archive carries the whole table.
+_MAX_REPEATED_SYMBOLS = 200_000
 _USE_NATIVE = "or write a .wfst file, which keeps everything"
 _NOT_A_FIELD = re.compile(r"^$|[ \t\r\n\0\ud800-\udfff]")
 
@@ -41,12 +44,8 @@ class Exported:
                     f"OpenFst has no label for {symbol!r}: use map_labels, {_USE_NATIVE}"
                 )
         self.names = [symbol for symbol in symbols if isinstance(symbol, str)]
-        self.epsilon = table.names.get(0, "<eps>") if table else "<eps>"
-        if table is None:
-            while self.epsilon in self.names:
-                self.epsilon = f"<{self.epsilon}>"
-            table = Numbering({name: i for i, name in enumerate([self.epsilon, *self.names])}, "")
-        self.table = table
+        self.table = table = table or _numbering(self.names)
+        self.epsilon = table.names.get(0, "<eps>")
         for name in self.names:
             if not 0 < table.numbers.get(name, 0) < 2**31:
                 raise InputError(f"{table.origin} has no number from 1 to 2³¹ − 1 for {name!r}")
@@ -101,18 +100,21 @@ class Exported:
         _check_fields(self.names)
         if self.names and not all(self.named):
             raise InputError(f"AT&T text cannot mix names and numbers: map_labels, {_USE_NATIVE}")
-        misread = [name for name in self.names if name in EPSILON_NAMES]
-        if not has_table and (misread or (self.names and all(map(is_number, self.names)))):
+        if has_table:
+            return
+        misread = [name for name in self.names if name in EPSILON_NAMES or hfst.is_special(name)]
+        if misread or (self.names and all(is_number(n) or n == K2_END for n in self.names)):
             raise InputError(
                 f"without a symbol table, {(misread or self.names)[0]!r} would be read back as "
-                f"{'ε' if misread else 'a number'}: set save_symbols=PATH, {_USE_NATIVE}"
+                f"{'ε or a special symbol' if misread else 'a number'}: set save_symbols=PATH, "
+                f"{_USE_NATIVE}"
             )
 
     def binary(self, arc_type: str) -> bytes:
         """A vector FST with its symbol tables embedded."""
         fst, dtype = self.fst, ARC_TYPES[arc_type].dtype
         flags = HAS_INPUT_TABLE * self.named[0] | HAS_OUTPUT_TABLE * self.named[1]
-        header = (2, flags, _EXPANDED_AND_MUTABLE, fst._start, fst.num_states, 0)
+        header = (2, flags, OUR_PROPERTIES, fst._start, fst.num_states, 0)
         numbers = np.zeros(len(fst._table.labels), "<i4")
         numbers[fst._symbol_ids()] = [self.table.numbers.get(s, s) for s in fst.symbols]  # type: ignore[arg-type]
         states = _words(_narrowed(fst._finals, dtype), np.diff(fst._offsets).astype("<i8"))
@@ -133,6 +135,30 @@ class Exported:
         sizes = struct.pack("<qq", max(numbers.values(), default=0) + 1, len(numbers))
         entries = (encode_string(name) + struct.pack("<q", n) for name, n in numbers.items())
         return TABLE_MAGIC + encode_string("symbols") + sizes + b"".join(entries)
+
+
+def archive_entries(
+    machines: Sequence[Fst], table: Numbering | None, arc_type: str | None
+) -> Iterator[bytes]:
+    """The machines in binary, with one numbering: OpenFst's tools name all by the first's table."""
+    names = dict.fromkeys(s for fst in machines for s in fst.symbols if isinstance(s, str))
+    shared = table or _numbering(names)
+    repeats = table is not None or len(names) * len(machines) <= _MAX_REPEATED_SYMBOLS
+    for index, fst in enumerate(machines):
+        exported = Exported(fst, shared)
+        if names and not fst.symbols:
+            exported.named = [True, True]  # the empty string may come first
+        if index and not repeats:
+            own = [exported.epsilon, *exported.names]
+            exported.table = Numbering({name: shared.numbers[name] for name in own}, "")
+        yield exported.binary(arc_type_for(fst, arc_type))
+
+
+def _numbering(names: Iterable[str]) -> Numbering:
+    numbers, epsilon = {name: i for i, name in enumerate(names, 1)}, "<eps>"
+    while epsilon in numbers:
+        epsilon = f"<{epsilon}>"
+    return Numbering({epsilon: 0} | numbers, "")
 
 
 def arc_type_for(fst: Fst, wanted: str | None) -> str:

@@ -16,7 +16,7 @@ class Lines:
     """The non-blank lines of a block from `Source.blocks`, split at spaces and tabs.
 
     With `comments`, lines that begin with # are passed over. With `quotes` too, any field may
-    begin a comment, and name="a value" is one field.
+    begin a comment, and name="a value" or name='a value' is one field.
     """
 
     def __init__(
@@ -34,6 +34,11 @@ class Lines:
     def column(self, rows: np.ndarray, index: int | np.ndarray) -> Spans:
         """Field `index` of each of `rows`, which must all be that wide."""
         return self.fields[self.firsts[rows] + index]
+
+    def has_single_separators(self) -> bool:
+        """Whether exactly one byte follows each field: no padding, comments or empty fields."""
+        filled = self.fields.ends.sum() - self.fields.starts.sum()
+        return bool(filled + len(self.fields) == len(self.block))
 
     def error(self, offset: int, problem: str) -> FormatError:
         line = self._line + self.block.count(b"\n", 0, offset)
@@ -83,13 +88,16 @@ class Spans:
             raise self.unexpected(bad, f"{what} (a whole number from 0 to {2**31 - 1})")
         return values
 
-    def floats(self, what: str) -> np.ndarray:
-        """Correctly rounded values, which may be infinite but are never NaN."""
+    def floats(self, what: str, *, comma: bool = False) -> np.ndarray:
+        """Correctly rounded values, which may be infinite but are never NaN.
+
+        With `comma`, a comma may stand for the decimal point.
+        """
         values = np.empty(len(self))
-        scanning.parse_floats(self.lines.text, self.starts, self.ends, values)
+        block = self.lines.block.replace(b",", b".") if comma else self.lines.block
+        scanning.parse_floats(np.frombuffer(block, np.uint8), self.starts, self.ends, values)
         hard = np.isnan(values).nonzero()[0]
         if len(hard):
-            block = self.lines.block
             bounds = zip(self.starts[hard].tolist(), self.ends[hard].tolist(), strict=True)
             fields = [block[start:end] for start, end in bounds]
             try:
@@ -99,6 +107,11 @@ class Spans:
             if np.isnan(values).any():
                 raise self.unexpected(np.argmax(np.isnan(values)), f"{what} such as 0.5")
         return values
+
+
+def is_float(text: str) -> bool:
+    """Whether `Spans.floats` would take the text, with a decimal point or comma."""
+    return not math.isnan(_unusual_float(text.replace(",", ".").encode()))
 
 
 def _unusual_float(field: bytes) -> float:

@@ -2,21 +2,23 @@
 
 import gzip
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
 from ..atomic import atomic_path
-from ..errors import InputError, InputTypeError
+from ..errors import InputError, InputTypeError, Parameter
 from ..fst import Fst
 from ..semiring import Semiring, check_is_semiring
 from .archives import far_bytes
+from .characters import TOKEN_TYPES, with_characters
 from .detect import detect
-from .export import Exported, arc_type_for, encode_string
-from .handlers import Reading, Writer, Writing
+from .export import archive_entries, encode_string
+from .handlers import Writer, Writing
 from .labels import Numbering, Symbols
 from .lattices import pick
+from .reading import Reading
 from .source import FilePath, open_source
 from .table import Format
 
@@ -36,6 +38,8 @@ def read(
     acceptor: bool | None = None,
     symbols: Symbols | None = None,
     output_symbols: Symbols | None = None,
+    token_type: str | None = None,
+    alphabet: str | None = None,
 ) -> Fst:
     """Read the machine in a file of any supported format, gzipped or not, in linear time.
 
@@ -51,6 +55,10 @@ def read(
         symbols: A symbol table for both sides: its path, or {symbol: number}. It replaces an
             embedded one. Without any, numbered labels stay ints and 0 is ε.
         output_symbols: A table for the output side alone.
+        token_type: Turns numbered labels into characters, passing over embedded tables: "byte" if
+            they are the bytes of UTF-8 text, as Pynini's are by default, or "utf8" for code points.
+        alphabet: With `token_type="byte"`, the characters beyond ASCII to keep where a machine
+            takes any bytes. By default the common ones are kept, with a warning.
 
     Returns:
         The file's only machine, or the first with this `key`.
@@ -66,10 +74,9 @@ def read(
         >>> fst.num_states, float(wfst.total_weight(fst))
         (2, 0.5)
     """
-    entries = read_archive(
-        path, semiring, acceptor=acceptor, symbols=symbols, output_symbols=output_symbols
-    )
-    return pick(entries, key, os.fspath(path), "read_archive")
+    entries = _machines(path, _reading(semiring, acceptor, symbols, output_symbols, token_type))
+    spell, name = _speller(token_type, alphabet), os.fspath(path)
+    return spell(pick(entries, key, name, "read_archive"), name)
 
 
 def read_archive(
@@ -79,6 +86,8 @@ def read_archive(
     acceptor: bool | None = None,
     symbols: Symbols | None = None,
     output_symbols: Symbols | None = None,
+    token_type: str | None = None,
+    alphabet: str | None = None,
 ) -> Iterator[tuple[str, Fst]]:
     """Read the machines of a FAR or Kaldi archive one at a time, without holding them all.
 
@@ -91,6 +100,8 @@ def read_archive(
         acceptor: Whether AT&T text has one label on each arc. By default it has two.
         symbols: A symbol table for both sides, as for `read`.
         output_symbols: A table for the output side alone.
+        token_type: "byte" or "utf8", to turn numbered labels into characters as `read` does.
+        alphabet: The characters to keep where a machine takes any bytes, as for `read`.
 
     Returns:
         An iterator over (key, machine), in the file's order. Keys may repeat.
@@ -105,11 +116,36 @@ def read_archive(
         >>> [key for key, machine in wfst.read_archive("two.far")]
         ['first', 'second']
     """
+    entries = _machines(path, _reading(semiring, acceptor, symbols, output_symbols, token_type))
+    spell = _speller(token_type, alphabet)
+    return ((key, spell(fst, f"{os.fspath(path)}, entry {key}")) for key, fst in entries)
+
+
+def _reading(
+    semiring: Semiring | None,
+    acceptor: bool | None,
+    symbols: Symbols | None,
+    output_symbols: Symbols | None,
+    token_type: str | None,
+) -> Reading:
     if semiring is not None:
         check_is_semiring(semiring)
     inputs = Numbering.of(symbols)
-    reading = Reading(semiring, acceptor, inputs, Numbering.of(output_symbols) or inputs)
-    return _machines(path, reading)
+    outputs = Numbering.of(output_symbols) or inputs
+    return Reading(semiring, acceptor, inputs, outputs, keeps_numbers=token_type is not None)
+
+
+def _speller(token_type: str | None, alphabet: str | None) -> Callable[[Fst, str], Fst]:
+    """A function from a machine and its name to the machine with the labels asked for."""
+    if token_type not in (None, *TOKEN_TYPES):
+        raise InputError(Parameter("token_type"), f' must be "byte" or "utf8", not {token_type!r}')
+    if alphabet is not None and (token_type != "byte" or not isinstance(alphabet, str)):
+        raise InputError(
+            Parameter("alphabet"), " must be a str, and needs ", Parameter("token_type", "byte")
+        )
+    if token_type is None:
+        return lambda fst, where: fst
+    return lambda fst, where: with_characters(fst, token_type, alphabet, where)
 
 
 def _machines(path: FilePath, reading: Reading) -> Iterator[tuple[str, Fst]]:
@@ -218,12 +254,9 @@ def write_archive(
             case _:
                 raise InputTypeError(f"an entry is a non-empty str and an Fst, not {entry!r:.80}")
     entries.sort(key=lambda entry: entry[0].encode(errors="surrogateescape"))
-    table = Numbering.of(symbols)
-    encoded = (
-        (encode_string(key), Exported(fst, table).binary(arc_type_for(fst, arc_type)))
-        for key, fst in entries
-    )
-    _write_bytes(path, far_bytes(encoded))
+    keys = (encode_string(key) for key, _ in entries)
+    encoded = archive_entries([fst for _, fst in entries], Numbering.of(symbols), arc_type)
+    _write_bytes(path, far_bytes(zip(keys, encoded, strict=True)))
 
 
 def _suffix(path: FilePath) -> str:

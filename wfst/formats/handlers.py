@@ -10,15 +10,22 @@ import numpy as np
 
 from ..errors import FormatError, InputError
 from ..fst import Fst
-from ..semiring import LOG, TROPICAL, Semiring
-from . import native
-from .archives import KALDI_ENTRY, STLIST_MAGIC, STTABLE_MAGIC, far_entries, kaldi_entries
-from .att import read_att
+from ..semiring import LOG
+from . import att, native
+from .archives import (
+    KALDI_ENTRY,
+    STLIST_MAGIC,
+    STTABLE_MAGIC,
+    far_entries,
+    kaldi_entries,
+    with_first_table,
+)
 from .export import Exported, arc_type_for
-from .kaldi import stored_lattice, text_lattices
+from .kaldi import holds_transducers, stored_lattice, text_lattices, text_transducers
 from .labels import Column, Numbering, Symbols
 from .lattice_settings import LatticeSettings
 from .openfst import FST_MAGIC, Stored, read_stored
+from .reading import Reading
 from .scored import Scored
 from .slf import read_slf
 from .source import Source
@@ -38,15 +45,6 @@ class Head(NamedTuple):
     first: bytes  # the first line that is neither blank nor a comment
     second: bytes  # the next line that is not blank
     fields: list[bytes]  # of the first line
-
-
-class Reading(NamedTuple):
-    """The options of `read`, with its symbol tables loaded."""
-
-    semiring: Semiring | None
-    acceptor: bool | None
-    inputs: Numbering | None
-    outputs: Numbering | None
 
 
 class Writing(NamedTuple):
@@ -70,8 +68,7 @@ class Handler(ABC):
 
     def machines(self, source: Source, reading: Reading) -> Iterator[tuple[str, Fst]]:
         """Each (key, machine), in the file's own semiring if it has one."""
-        words = reading.outputs.numbers if reading.outputs else None
-        weigher = Weigher(LatticeSettings(words=words))
+        weigher = _weigher(reading)
         for lattice in self.lattices(source, weigher.settings):
             yield lattice.key, weigher.acceptor(lattice)
 
@@ -111,17 +108,15 @@ class Native(Writer):
 
 class Att(Writer):
     def recognises(self, head: Head) -> bool:
-        if not head.fields:
-            return True  # the empty machine
+        if head.fields in ([], [b"--"]):
+            return True  # the empty machine, alone or before others
         return head.fields[0].isdigit() and not KaldiText().recognises(head)
 
     def machines(self, source: Source, reading: Reading) -> Iterator[tuple[str, Fst]]:
-        semiring, acceptor, inputs, outputs = reading
-        parsed = read_att(source, semiring or TROPICAL, acceptor, inputs, outputs)
-        yield default_key(source), parsed.fst
+        return att.att_machines(source, default_key(source), reading)
 
     def needs_semiring(self, source: Source, acceptor: bool | None) -> bool:
-        return read_att(source, TROPICAL, acceptor, None, None).weighted
+        return att.needs_semiring(source, acceptor)
 
     def encode(self, fst: Fst, writing: Writing) -> tuple[Iterable[bytes], bytes]:
         exported, table = _exported(fst, writing)
@@ -139,10 +134,9 @@ class _Binary(Handler):
     def lattices(self, source: Source, settings: LatticeSettings) -> Iterator[Scored]:
         embedded = None
         for key, stored in self.entries(source):
-            own = stored.output_table
-            if own is None and np.array_equal(stored.inputs, stored.outputs):
-                own = stored.input_table
-            embedded = own or embedded  # farcompilestrings stores the table in the first entry only
+            own = _word_table(stored)
+            # farcompilestrings stores the table in the first entry only.
+            embedded = own if own or stored.is_ours else embedded
             where = f"{source.name}, lattice {key}"
             yield stored_lattice(key, where, stored, settings.word_table or embedded)
 
@@ -160,7 +154,7 @@ class OpenFst(_Binary, Writer):
 
     def machines(self, source: Source, reading: Reading) -> Iterator[tuple[str, Fst]]:
         for key, stored in self.entries(source):
-            yield key, stored.machine(source.name, reading.inputs, reading.outputs)
+            yield key, _machine(stored, source.name, reading)
 
     def encode(self, fst: Fst, writing: Writing) -> tuple[Iterable[bytes], bytes]:
         exported, table = _exported(fst, writing)
@@ -175,9 +169,8 @@ class Far(_Binary):
         return far_entries(source)
 
     def machines(self, source: Source, reading: Reading) -> Iterator[tuple[str, Fst]]:
-        for key, stored in self.entries(source):
-            where = f"{source.name}, entry {key}"
-            yield key, stored.machine(where, reading.inputs, reading.outputs)
+        for key, stored in with_first_table(self.entries(source)):
+            yield key, _machine(stored, f"{source.name}, entry {key}", reading)
 
 
 class KaldiBinary(_Binary):
@@ -186,6 +179,16 @@ class KaldiBinary(_Binary):
 
     def entries(self, source: Source) -> Iterator[tuple[str, Stored]]:
         return kaldi_entries(source)
+
+    def machines(self, source: Source, reading: Reading) -> Iterator[tuple[str, Fst]]:
+        weigher = _weigher(reading)
+        for key, stored in self.entries(source):
+            if stored.weights.shape[1] == 1:  # ordinary arcs, as in training graphs
+                yield key, _machine(stored, f"{source.name}, entry {key}", reading)
+            else:
+                where, table = f"{source.name}, lattice {key}", _word_table(stored)
+                lattice = stored_lattice(key, where, stored, reading.outputs or table)
+                yield key, weigher.acceptor(lattice)
 
 
 class KaldiText(Handler):
@@ -201,6 +204,11 @@ class KaldiText(Handler):
     def lattices(self, source: Source, settings: LatticeSettings) -> Iterator[Scored]:
         return text_lattices(source, settings.word_table)
 
+    def machines(self, source: Source, reading: Reading) -> Iterator[tuple[str, Fst]]:
+        if holds_transducers(source):
+            return text_transducers(source, reading)
+        return super().machines(source, reading)
+
 
 class Slf(Handler):
     def recognises(self, head: Head) -> bool:
@@ -213,6 +221,22 @@ class Slf(Handler):
 def default_key(source: Source) -> str:
     """The key of a machine that is alone in its file."""
     return Path(source.name.removesuffix(".gz")).stem
+
+
+def _weigher(reading: Reading) -> Weigher:
+    return Weigher(LatticeSettings(words=reading.outputs.numbers if reading.outputs else None))
+
+
+def _machine(stored: Stored, where: str, reading: Reading) -> Fst:
+    if reading.keeps_numbers:
+        stored = stored._replace(input_table=None, output_table=None)
+    return stored.machine(where, reading.inputs, reading.outputs)
+
+
+def _word_table(stored: Stored) -> Numbering | None:
+    if stored.output_table is None and np.array_equal(stored.inputs, stored.outputs):
+        return stored.input_table
+    return stored.output_table
 
 
 def _exported(fst: Fst, writing: Writing) -> tuple[Exported, bytes]:

@@ -1,18 +1,25 @@
-"""Kaldi's lattice archives, text and binary."""
+"""Kaldi's archives of lattices and transducers, text and binary."""
 
 import itertools
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from ..errors import FormatError
-from .att import close_gaps
+from ..fst import Fst
+from .att import att_machine, close_gaps
 from .fields import Lines, Spans, Vocabulary
 from .labels import Column, Numbering, column_of, from_numbers, from_text, is_number
 from .openfst import Stored
+from .reading import Reading
 from .scored import Scored
 from .source import Source
+
+_KEY_EXPECTED = "after a blank line comes a key, alone and without spaces"
+_BLANK_LINE = re.compile(rb"^[ \t]*\n", re.MULTILINE)
+_TWO_COSTS = re.compile(rb"[ \t](?:[-+.\deE]++|Infinity),(?:[-+.\d]|Infinity)")
 
 
 def stored_lattice(key: str, where: str, stored: Stored, table: Numbering | None) -> Scored:
@@ -28,6 +35,33 @@ def stored_lattice(key: str, where: str, stored: Stored, table: Numbering | None
         costs=stored.weights,
         final_costs=stored.finals,
     )
+
+
+def holds_transducers(source: Source) -> bool:
+    """Whether a text archive opens with ordinary arcs: two labels, and never a pair of costs."""
+    head = source.peek(1 << 16)
+    widths = {len(line.split()) for line in head.splitlines()[:-1]}
+    return bool(widths & {4, 5}) and 3 not in widths and not _TWO_COSTS.search(head)
+
+
+def text_transducers(source: Source, reading: Reading) -> Iterator[tuple[str, Fst]]:
+    """Each entry is a key, and then AT&T text up to a blank line."""
+    for section in source.sections(_BLANK_LINE, b"\n"):
+        if not (blocks := list(section)):
+            continue
+        line, block = blocks[0]
+        heading, _, rest = block.partition(b"\n")
+        keys = Lines(source.name, line, heading + b"\n")
+        if len(keys.fields) > 1:
+            raise keys.row_error(0, _KEY_EXPECTED)
+        key, blocks[0] = keys.fields.string(0), (line + 1, rest or b"\n")
+        where = f"{source.name}, entry {key}"
+        if any(_TWO_COSTS.search(block) for _, block in blocks):
+            raise FormatError(f"{where} has two costs, unlike those before: use read_lattices")
+        fst = att_machine(source.name, where, blocks, reading)
+        if fst.num_arcs and not fst.finals:
+            raise FormatError(f"{where} has no final state: it is cut short")
+        yield key, fst
 
 
 class _Rows(NamedTuple):
@@ -76,7 +110,7 @@ def _rows(source: Source, vocabulary: Vocabulary) -> Iterator[_Rows]:
         is_key = np.diff(lines.numbers, prepend=last_line) > 1  # a key follows a blank line
         keys = is_key.nonzero()[0]
         for row in keys[lines.widths[keys] > 1][:1]:
-            raise lines.row_error(row, "after a blank line comes a key, alone and without spaces")
+            raise lines.row_error(row, _KEY_EXPECTED)
         columns = _parse(lines, (~is_key).nonzero()[0], vocabulary)
         names = lines.column(keys, 0)
         cuts = [0, *(keys - np.arange(len(keys))).tolist(), len(columns[0])]

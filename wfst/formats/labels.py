@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import struct
+import warnings
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -12,10 +14,13 @@ import numpy as np
 from ..errors import FormatError, InputTypeError
 from ..jit import jit
 from ..symbols import EPSILON, Label, SymbolTable, number_labels
-from .source import FilePath, open_source
+from . import hfst
+from .source import FilePath, Source, open_source
 
 Symbols = FilePath | Mapping[str, int]
-EPSILON_NAMES = ("<eps>", "<epsilon>", "@0@")  # in text without a table
+EPSILON_NAMES = ("<eps>", "<epsilon>", *hfst.EPSILON_NAMES)  # in text without a table
+_LIKE_EPSILON = ("eps", "EPS", "epsilon", "EPSILON", "<EPS>", "<EPSILON>")
+TABLE_MAGIC = struct.pack("<i", 2125658996)
 
 
 class Numbering:
@@ -26,7 +31,7 @@ class Numbering:
 
     @classmethod
     def of(cls, symbols: Symbols | None) -> Numbering | None:
-        """The table in a text file or in a mapping from symbols to numbers."""
+        """The table in a text or binary file, or in a mapping from symbols to numbers."""
         if symbols is None:
             return None
         if isinstance(symbols, str | os.PathLike):
@@ -46,9 +51,29 @@ class Numbering:
     def names(self) -> dict[int, str]:
         return {number: name for name, number in self.numbers.items()}
 
+    @cached_property
+    def is_hfst(self) -> bool:
+        """Whether its names follow HFST's conventions. In other tables no name is special."""
+        return any(self.numbers.get(name) == 0 for name in hfst.EPSILON_NAMES)
+
+
+def read_binary_table(source: Source) -> dict[str, int]:
+    what = "a symbol table"
+    if source.take(4, what) != TABLE_MAGIC:
+        raise source.error("the header promises a symbol table, but none follows")
+    source.string(what)
+    numbers: dict[str, int] = {}
+    for _ in range(source.unpack("<qq", what)[1]):
+        numbers.setdefault(source.string(what), *source.unpack("<q", what))
+    return numbers
+
 
 def _read_table(path: FilePath) -> dict[str, int]:
     with open_source(path) as source:
+        if source.peek(4) == TABLE_MAGIC:
+            table = read_binary_table(source)
+            source.expect_end()
+            return table
         lines = source.text().split("\n")
     numbers: dict[str, int] = {}
     for index, line in enumerate(lines, 1):
@@ -102,23 +127,34 @@ def from_numbers(numbers: Sequence[int], table: Numbering | None, where: str) ->
         return [number or EPSILON for number in numbers]
     try:
         names = table.names
-        return [names[number] if number else EPSILON for number in numbers]
+        labels: list[Label] = [names[number] if number else EPSILON for number in numbers]
     except KeyError as error:
         raise FormatError(f"{where}: the label {error} is not in {table.origin}") from None
+    return hfst.meanings(labels, where) if table.is_hfst else labels
 
 
 def from_text(
     words: Sequence[str], table: Numbering | None, where: str, *, numbered: bool
 ) -> list[Label]:
-    """The labels that a text's fields spell: numbers if `numbered`, and otherwise names."""
+    """The labels that a text's fields spell: numbers if `numbered`, and otherwise names.
+
+    An empty field is ε.
+    """
     if numbered:
-        return from_numbers([int(word) for word in words], table, where)
+        return from_numbers([int(word or 0) for word in words], table, where)
     if table is None:
-        return [EPSILON if word in EPSILON_NAMES else word for word in words]
+        for word in filter(_LIKE_EPSILON.__contains__, words):
+            warnings.warn(
+                f"{where}: {word!r} is read as an ordinary symbol: if it means ε, write <eps> or "
+                "give a symbol table that numbers it 0",
+                stacklevel=2,
+            )
+        return hfst.meanings((w if w and w not in EPSILON_NAMES else EPSILON for w in words), where)
     try:
-        return [word if table.numbers[word] else EPSILON for word in words]
+        labels: list[Label] = [w if w and table.numbers[w] else EPSILON for w in words]
     except KeyError as error:
         raise FormatError(f"{where}: the symbol {error!s:.60} is not in {table.origin}") from None
+    return hfst.meanings(labels, where) if table.is_hfst else labels
 
 
 def shared_table(inputs: Column, outputs: Column) -> tuple[SymbolTable, np.ndarray, np.ndarray]:

@@ -17,7 +17,8 @@ DEFAULT_FILLERS = (
     "!NULL", "!ENTER", "!EXIT", "!SENT_START", "!SENT_END", "<s>", "</s>", "#0",
     "sil", "sp", "SIL", "!SIL", "!sil", "<sil>", "<SIL>",
     "<noise>", "<NOISE>", "<SPOKEN_NOISE>", "[noise]", "[NOISE]", "[SPEECH]",
-    "[laughter]", "[vocalized-noise]",
+    "[laughter]", "[vocalized-noise]", "[LAUGHTER]", "[VOCALIZED-NOISE]",
+    "[SILENCE]", "[silence]", "[SIL]", "[sil]", "<SILENCE>", "<silence>",
 )  # fmt: skip
 
 

@@ -33,8 +33,10 @@ def read_lattice(path: FilePath, *, key: str | None = None, **settings: Any) -> 
             real posteriors if there are any, unless a scale or penalty is given.
         acoustic_scale: By default the SLF header's acscale / lmscale if that is below 1; else
             0.1, or 0.05 for SLF without language-model scores.
-        lm_scale: Scales the language-model (graph) cost, or the only cost; 1 by default.
-        word_penalty: A cost for each word; by default the SLF header's, or 0.
+        lm_scale: Scales the language-model (graph) cost, or the only cost. It is 1 by default,
+            or 0 if an SLF header has lmscale=0.
+        word_penalty: A cost for each word; by default 0, or the SLF header's, which follows
+            `acoustic_scale` if that is given.
         posteriors: Whether to trim and normalise so that paths sum to 1 (the default).
         prune: The least posterior that an arc needs to stay. The best path always stays.
         fillers: Words that count as ε; by default the usual silence, noise and boundary marks.

@@ -9,13 +9,14 @@ from ..construction import MAX_STATES
 from ..errors import FormatError
 from ..fst import Fst
 from ..semiring import LOG, TROPICAL, Semiring
-from .labels import Column, Numbering, column_of, from_numbers, shared_table
+from .labels import Column, Numbering, column_of, from_numbers, read_binary_table, shared_table
 from .records import ArcType, read_const, read_vector
-from .source import MAX_LINE_BYTES, Source
+from .source import Source
 
-FST_MAGIC, TABLE_MAGIC = struct.pack("<i", 2125659606), struct.pack("<i", 2125658996)
+FST_MAGIC = struct.pack("<i", 2125659606)
 HAS_INPUT_TABLE, HAS_OUTPUT_TABLE, IS_ALIGNED = 1, 2, 4
 HEADER_LAYOUT = "<iiQqqq"  # version, flags, properties, start, states, arcs
+OUR_PROPERTIES = 3  # expanded and mutable: all that `write` claims, since OpenFst trusts them
 
 
 ARC_TYPES = {
@@ -40,6 +41,7 @@ class Stored(NamedTuple):
     semiring: Semiring
     input_table: Numbering | None
     output_table: Numbering | None
+    is_ours: bool  # whether wfst wrote it, and so gave it every table that it needs
 
     def machine(self, where: str, inputs: Numbering | None, outputs: Numbering | None) -> Fst:
         """The machine, which takes over the arrays. Tables given here replace embedded ones."""
@@ -59,23 +61,21 @@ class Stored(NamedTuple):
         return Fst._trusted(*fields, self.start, table, self.semiring)  # type: ignore[arg-type, call-arg]
 
 
-def read_stored(source: Source) -> Stored:
+def read_stored(source: Source, remedy: str = "use fstconvert --fst_type=vector") -> Stored:
     """The machine at the source's position. Its header's property bits are never trusted."""
     begin = source.position
     if source.peek(4) != FST_MAGIC:
         raise source.error("expected an OpenFst machine: the file is cut short or damaged")
     source.skip(4)
-    fst_type, arc_name = read_string(source, "the header"), read_string(source, "the header")
+    fst_type, arc_name = source.string("the header"), source.string("the header")
     if fst_type not in ("vector", "const"):
-        raise source.error(
-            f"the FST type {fst_type!r:.60} is not supported: use fstconvert --fst_type=vector"
-        )
+        raise source.error(f"the FST type {fst_type!r:.60} is not supported: {remedy}")
     arc_type = ARC_TYPES.get(arc_name)
     if arc_type is None or (fst_type == "const" and arc_type.costs > 1):
         raise source.error(
             f"the arc type {arc_name!r:.60} is not supported, only {', '.join(ARC_TYPES)}"
         )
-    version, flags, _, start, states, arcs = source.unpack(HEADER_LAYOUT, "the header")
+    version, flags, properties, start, states, arcs = source.unpack(HEADER_LAYOUT, "the header")
     if version != 2 and (version, fst_type) != (1, "const"):
         raise source.error(f"version {version} of the {fst_type} FST type is not supported")
     if not -1 <= states < MAX_STATES or (fst_type == "const" and min(states, arcs) < 0):
@@ -92,26 +92,12 @@ def read_stored(source: Source) -> Stored:
         raise FormatError(f"{source.name}: the machine at byte {begin} is damaged: {problem}")
     if start < 0:  # OpenFst lets states lack a start; such a machine accepts nothing
         arrays = [arrays[0][:1], *(array[:0] for array in arrays[1:])]
-    return Stored._make([*arrays, start, arc_type.semiring, input_table, output_table])
-
-
-def read_string(source: Source, what: str) -> str:
-    (size,) = source.unpack("<i", what)
-    if not 0 <= size <= MAX_LINE_BYTES:
-        raise source.error(f"{what} claims a string of {size:,} bytes: the file is damaged")
-    # Symbols of byte-level models need not be UTF-8; this way they are written back unchanged.
-    return source.take(size, what).decode(errors="surrogateescape")
+    tables = (input_table, output_table)
+    return Stored._make([*arrays, start, arc_type.semiring, *tables, properties == OUR_PROPERTIES])
 
 
 def _read_table(source: Source) -> Numbering:
-    what = "a symbol table"
-    if source.take(4, what) != TABLE_MAGIC:
-        raise source.error("the header promises a symbol table, but none follows")
-    read_string(source, what)
-    numbers: dict[str, int] = {}
-    for _ in range(source.unpack("<qq", what)[1]):
-        numbers.setdefault(read_string(source, what), *source.unpack("<q", what))
-    return Numbering(numbers, "the embedded symbol table")
+    return Numbering(read_binary_table(source), "the embedded symbol table")
 
 
 def _problem(

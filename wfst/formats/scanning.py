@@ -4,7 +4,7 @@ import numpy as np
 
 from ..jit import jit
 
-_TAB, _LINE_FEED, _SPACE, _QUOTE, _HASH, _PLUS, _MINUS, _POINT = b'\t\n "#+-.'
+_TAB, _LINE_FEED, _SPACE, _QUOTE, _APOSTROPHE, _HASH, _PLUS, _MINUS, _POINT = b"\t\n \"'#+-."
 _ZERO, _NINE, _EQUALS, _BACKSLASH, _LOWER_E = b"09=\\e"
 _EXACT_POWERS = np.array([float(10**power) for power in range(23)])
 
@@ -40,7 +40,7 @@ def split(
             starts[fields] = at
             while byte > _SPACE or (byte != _SPACE and byte != _TAB and byte != _LINE_FEED):
                 at += 1
-                if quotes and byte == _EQUALS and text[at] == _QUOTE:
+                if quotes and byte == _EQUALS and (text[at] == _QUOTE or text[at] == _APOSTROPHE):
                     at = _past_quoted(text, at)
                 byte = text[at]
             ends[fields] = at
@@ -50,11 +50,11 @@ def split(
 
 @jit(inline="always")
 def _past_quoted(text: np.ndarray, opening: int) -> int:
-    """A quote that never closes is an ordinary character: dictionaries have the word "quote."""
+    """A quote that does not close at a field's end is an ordinary character, as in 'em."""
     at = opening + 1
     while text[at] != _LINE_FEED:
-        if text[at] == _QUOTE:
-            return at + 1
+        if text[at] == text[opening]:
+            return at + 1 if text[at + 1] <= _SPACE else opening
         at += 2 if text[at] == _BACKSLASH and text[at + 1] != _LINE_FEED else 1
     return opening
 

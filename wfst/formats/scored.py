@@ -22,4 +22,6 @@ class Scored:
     link_posteriors: np.ndarray | None = None
     # What the file suggests, relative to a language-model scale of 1.
     acoustic_scale: float = 0.1  # the usual one in Kaldi and HTK recipes
+    lm_scale: float = 1.0  # or 0, if the file turns the language model off
     word_penalty: float = 0.0
+    acoustic_penalty: float | None = None  # the word penalty at an acoustic scale of 1

@@ -3,6 +3,7 @@
 import math
 import re
 from collections import defaultdict
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +23,7 @@ _SHORT_NAMES = {
     "acoustic": "a", "language": "l", "posterior": "p", "SUBLAT": "S",
 }  # fmt: skip
 _NO_SUBLATTICES = "sub-lattices are not supported: expand them first"
+_PATHS = ("UTTERANCE", "U", "lmname", "vocab", "hmms")  # HTK writes these raw, spaces and all
 _ESCAPE = re.compile(rb"\\([0-3][0-7][0-7]|.)")
 
 
@@ -36,7 +38,7 @@ def read_slf(source: Source, key: str, settings: LatticeSettings) -> Scored:
     nodes, sources, targets = (
         fields.nodes(kind, name) for kind, name in ((_NODE, "I"), (_LINK, "S"), (_LINK, "E"))
     )
-    if n_nodes and (times := np.bincount(nodes)).max() > 1:
+    if len(nodes) and (times := np.bincount(nodes)).max() > 1:
         raise FormatError(f"{source.name}: node {times.argmax()} is defined more than once")
 
     vocabulary = Vocabulary()
@@ -48,7 +50,7 @@ def read_slf(source: Source, key: str, settings: LatticeSettings) -> Scored:
     codes[rows] = vocabulary.codes(spans)
     words = [*(_word(text) for text in vocabulary.words), EPSILON]
 
-    costs, scale, penalty = _costs(fields, n_links)
+    costs, suggested = _costs(fields, n_links)
     final_costs = np.full((n_nodes, 2), np.inf)
     start = fields.terminal("start", targets) if n_nodes else -1
     if n_nodes:
@@ -74,8 +76,7 @@ def read_slf(source: Source, key: str, settings: LatticeSettings) -> Scored:
         costs=costs,
         final_costs=final_costs,
         link_posteriors=posteriors,
-        acoustic_scale=scale,
-        word_penalty=penalty,
+        **suggested,
     )
 
 
@@ -85,16 +86,23 @@ class _Fields:
     def __init__(self, lines: Lines, name: str) -> None:
         self.name = name
         names, found, self._values = lines.fields.partition("=")
-        for index in (~found).nonzero()[0][:1]:
-            if names.string(index) == ".":
+        rows = np.repeat(np.arange(len(lines.widths)), lines.widths)
+        owner = 0  # the last field that has a name
+        for index in (~found).nonzero()[0].tolist():
+            owner = index - 1 if index and found[index - 1] else owner
+            if found[owner] and rows[owner] == rows[index] and names.string(owner) in _PATHS:
+                self._values.ends[owner] = names.ends[index]
+            elif names.string(index) == ".":
                 raise names.error(index, _NO_SUBLATTICES)
-            raise names.unexpected(index, "name=value")
+            else:
+                raise names.unexpected(index, "name=value")
+        if not found.all():
+            names, self._values, rows = names[found], self._values[found], rows[found]
         vocabulary = Vocabulary()
         codes = vocabulary.codes(names)
         short: dict[str, int] = defaultdict(lambda: len(short))
         merged = [short[_SHORT_NAMES.get(word, word)] for word in vocabulary.words]
         self._codes, codes = dict(short), np.array(merged, np.int64)[codes]
-        rows = np.repeat(np.arange(len(lines.widths)), lines.widths)
         kinds, self._ranks = np.zeros(len(lines.widths), np.int64), np.zeros(len(rows), np.int64)
         self.counts = [1, 0, 0]
         for kind, mark in ((_NODE, "I"), (_LINK, "J")):
@@ -102,6 +110,7 @@ class _Fields:
         for kind in (_NODE, _LINK):
             self.counts[kind] = int(np.count_nonzero(kinds == kind))
             self._ranks += np.where(kinds == kind, np.cumsum(kinds == kind) - 1, 0)[rows]
+        self.num_nodes = self.counts[_NODE]
         self._keys = 3 * codes + kinds[rows]
 
     def get(self, kind: int, name: str) -> tuple[np.ndarray, Spans]:
@@ -126,21 +135,29 @@ class _Fields:
         spans = self.get(_HEADER, name)[1]
         if not len(spans):
             raise FormatError(f"{self.name}: the size line 'N=nodes L=links' is missing")
-        if (claimed := spans.integers(f"the number of {what}")[0]) != self.counts[kind]:
+        claimed = int(spans.integers(f"the number of {what}")[0])
+        if (
+            kind == _NODE
+            and not self.counts[_NODE]
+            and len(self.get(_LINK, "W")[0])
+            and claimed <= 2 * self.counts[_LINK]
+        ):
+            self.num_nodes = claimed  # with words on the links, node lines would add only times
+        elif claimed != self.counts[kind]:
             raise spans.error(
                 0,
                 f"the header claims {claimed:,} {what}, but the file has {self.counts[kind]:,}: "
                 "it is cut short or damaged",
             )
-        return self.counts[kind]
+        return claimed
 
     def nodes(self, kind: int, name: str) -> np.ndarray:
         """The values of a field that every line of its kind must have, and that name nodes."""
         rows, spans = self.get(kind, name)
         self.require_all(kind, name, rows)
         nodes = spans.integers("a node")
-        if nodes.max(initial=-1) >= self.counts[_NODE]:
-            raise spans.unexpected(nodes.argmax(), f"a node below N={self.counts[_NODE]}")
+        if nodes.max(initial=-1) >= self.num_nodes:
+            raise spans.unexpected(nodes.argmax(), f"a node below N={self.num_nodes}")
         return nodes
 
     def require_all(self, kind: int, name: str, rows: np.ndarray) -> None:
@@ -152,7 +169,7 @@ class _Fields:
         """The start or end node: the header's, or else the only one that is not ruled out."""
         if len(self.get(_HEADER, name)[0]):
             return self.nodes(_HEADER, name).item()
-        free = (np.bincount(ruled_out, minlength=self.counts[_NODE]) == 0).nonzero()[0]
+        free = (np.bincount(ruled_out, minlength=self.num_nodes) == 0).nonzero()[0]
         if len(free) != 1:
             raise FormatError(
                 f"{self.name}: {len(free)} nodes could be the {name}: add {name}=NODE to the header"
@@ -160,16 +177,18 @@ class _Fields:
         return free.item()
 
 
-def _costs(fields: _Fields, n_links: int) -> tuple[np.ndarray, float, float]:
-    """Each link's two costs, and the acoustic scale and word penalty that the header implies."""
+def _costs(fields: _Fields, n_links: int) -> tuple[np.ndarray, dict[str, Any]]:
+    """Each link's two costs, and the scales and word penalty that the header implies."""
     base = fields.number("base", math.e)
     if base < 0 or base == 1:
         raise FormatError(f"{fields.name}: base={base:g} is not the base of a logarithm")
-    lm_scale = fields.number("lmscale", 1)
-    lm_scale = lm_scale if lm_scale > 0 else 1
+    lm_scale, acoustic_scale = fields.number("lmscale", 1), fields.number("acscale", 1)
+    uses_lm, unit = lm_scale != 0, lm_scale if lm_scale > 0 else 1
     costs, given = np.zeros((n_links, 2)), set()
-    pronunciation = fields.number("prscale", 1) / lm_scale
-    for name, column, factor in (("l", 0, 1), ("r", 0, pronunciation), ("a", 1, 1)):
+    # Pronunciation scores join the language model's, or the acoustic ones if that is turned off.
+    column, scale = (0, unit) if uses_lm else (1, acoustic_scale or 1)
+    pronunciation = ("r", column, fields.number("prscale", 1) / scale)
+    for name, column, factor in (("l", 0, 1), pronunciation, ("a", 1, 1)):
         rows, spans = fields.get(_LINK, name)
         if len(rows) and factor:
             given.add(name)
@@ -181,10 +200,16 @@ def _costs(fields: _Fields, n_links: int) -> tuple[np.ndarray, float, float]:
             if not costs[:, column].min() > -np.inf:
                 raise spans.unexpected(np.argmin(costs[rows, column]), "a score")
     # A decoder multiplies the language model up; posteriors need the acoustics divided instead.
-    scale = fields.number("acscale", 1) / lm_scale
+    scale = acoustic_scale / unit
     if not 0 <= scale < 1:
-        scale = Scored.acoustic_scale if "l" in given else SPHINX_ACOUSTIC_SCALE
-    return costs, scale, 0.0 - fields.number("wdpenalty", 0) * math.log(base or math.e) / lm_scale
+        scale = Scored.acoustic_scale if "l" in given and uses_lm else SPHINX_ACOUSTIC_SCALE
+    penalty = 0.0 - fields.number("wdpenalty", 0) * math.log(base or math.e)
+    return costs, {
+        "acoustic_scale": scale,
+        "lm_scale": float(uses_lm),
+        "word_penalty": penalty / unit,
+        "acoustic_penalty": penalty / acoustic_scale if acoustic_scale > 0 else None,
+    }
 
 
 def _posteriors(fields: _Fields) -> np.ndarray | None:
@@ -199,13 +224,17 @@ def _posteriors(fields: _Fields) -> np.ndarray | None:
 
 
 def _word(text: str) -> Label:
-    word = _unquoted(text)
+    word = _unescaped(_unquoted(text))
     return EPSILON if word in ("!NULL", "") else word
 
 
 def _unquoted(text: str) -> str:
-    if len(text) > 1 and text[0] == text[-1] == '"':
-        text = text[1:-1]
+    # Two apostrophes alone are a word: the closing quote of many text corpora.
+    is_quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" and text != "''"
+    return text[1:-1] if is_quoted else text
+
+
+def _unescaped(text: str) -> str:
     if "\\" not in text:
         return text
     # HTK writes a byte beyond ASCII as a backslash and three octal digits.

@@ -1,9 +1,10 @@
 """A file read once from front to back, gzipped or not, within the stated limits."""
 
-import codecs
 import gzip
 import io
+import itertools
 import os
+import re
 import struct
 import zlib
 from collections.abc import Iterator
@@ -57,6 +58,14 @@ class Source:
     def unpack(self, layout: str, what: str) -> tuple[Any, ...]:
         return struct.unpack(layout, self.take(struct.calcsize(layout), what))
 
+    def string(self, what: str) -> str:
+        """A string as OpenFst stores it: its length, and then its bytes."""
+        (size,) = self.unpack("<i", what)
+        if not 0 <= size <= MAX_LINE_BYTES:
+            raise self.error(f"{what} claims a string of {size:,} bytes: the file is damaged")
+        # Symbols of byte-level models need not be UTF-8; this way they are written back unchanged.
+        return self.take(size, what).decode(errors="surrogateescape")
+
     def error(self, problem: str) -> FormatError:
         return FormatError(f"{self.name}, byte {self.position}: {problem}")
 
@@ -64,15 +73,15 @@ class Source:
         if self.peek(1):
             raise self.error("more data follows where the file should end: it is damaged")
 
-    def drop_byte_order_mark(self) -> None:
-        """Call before reading text, which then arrives as UTF-8."""
-        if self.peek(3) == codecs.BOM_UTF8:
-            self.skip(3)
-        elif self.peek(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-            try:
-                self._buffer, self._used = self.peek(1 << 62).decode("utf-16").encode(), 0
-            except UnicodeDecodeError:
-                raise self.error("this UTF-16 text is damaged") from None
+    def recode(self) -> None:
+        """Turn text with a byte-order mark into plain UTF-8, which the readers take in blocks."""
+        if self.peek(1) < b"\xef":  # no mark begins lower, so large files are not read whole
+            return
+        from charset_normalizer import from_bytes
+
+        # Not cp1252: symbols are too little like prose to judge, and ∃ in UTF-8 would pass for it.
+        if text := from_bytes(self.peek(1 << 62), cp_isolation=["utf_8", "utf_16"]).best():
+            self._buffer, self._used = str(text).encode(), 0
 
     def blocks(self) -> Iterator[tuple[int, bytes]]:
         """Blocks of whole lines, each ended by LF, with the number of the block's first line."""
@@ -96,6 +105,24 @@ class Source:
             yield line, block if block.endswith(b"\n") else block + b"\n"
             line += block.count(b"\n")
 
+    def sections(
+        self, separator: re.Pattern[bytes], hint: bytes
+    ) -> Iterator[Iterator[tuple[int, bytes]]]:
+        """The blocks between separator lines. Each holds `hint`, which is faster to find."""
+
+        def pieces() -> Iterator[tuple[int, int, bytes]]:
+            section = 0
+            yield section, 1, b""  # an empty file is one empty section
+            for line, block in self.blocks():
+                first, *others = separator.split(block) if hint in block else [block]
+                yield section, line, first
+                for before, piece in itertools.pairwise([first, *others]):
+                    section, line = section + 1, line + before.count(b"\n") + 1
+                    yield section, line, piece
+
+        for _, group in itertools.groupby(pieces(), lambda piece: piece[0]):
+            yield ((line, block) for _, line, block in group if block)
+
     def text(self) -> str:
         pieces = []
         for line, block in self.blocks():
@@ -115,7 +142,7 @@ def open_source(path: FilePath) -> Iterator[Source]:
     name = os.fsdecode(path)  # refuses a number, which `open` would take for a descriptor
     with open(name, "rb") as file:
         source = Source(file, name)
-        source.drop_byte_order_mark()
+        source.recode()
         yield source
 
 

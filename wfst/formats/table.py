@@ -20,6 +20,22 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .handlers import Handler
 
+_END = rb"[ \t]*+\r?\n"
+_ARC = rb"[ \t]++\d++(?:[ \t]++\S++){1,3}" + _END  # after its source state
+_FINAL = rb"\d++(?:[ \t]++[-+.,_\de]++)?" + _END
+_COSTS = rb"[-+.\de]++,[-+.\de]++"
+_ARC_WITH_COSTS = rb"(?:\d++[ \t]++){2}(?:\S++[ \t]++){1,2}" + _COSTS + rb"[,\s]"
+# Kaldi leaves out costs of 0, so the first arc may look like any row of numbers. Then it must
+# leave state 0, and lines of a lattice must lead on to something that only Kaldi writes.
+_KALDI_TEXT_MARK = rb"\A(?:\S++ \r?\n\r?\n)*+(?:%b)" % b"|".join(
+    [
+        rb"\S++ ?\r?\n" + _ARC_WITH_COSTS,
+        rb"\S++ ?\r?\n0%b(?:\d++%b|%b)*?(?:%b|\d++[ \t]++%b,|%b\r?\n)"
+        % (_ARC, _ARC, _FINAL, _ARC_WITH_COSTS, _COSTS, _FINAL),
+        rb"\S++ \r?\n0%b(?:\d++%b)*+(?:%b|[\d \t]*+\Z)" % (_ARC, _ARC, _FINAL),  # a key's space
+    ]
+)
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -63,8 +79,7 @@ class Format(enum.Enum):
     KALDI_TEXT = Entry(
         "Kaldi text archive",
         "handlers:KaldiText",
-        # A key, and then an arc with two costs.
-        lattice_mark=rb"\A\S+ ?\r?\n(\d+[ \t]+){2}(\S+[ \t]+){1,2}[-+.\de]+,[-+.\de]+[,\s]",
+        lattice_mark=_KALDI_TEXT_MARK,
     )
     KALDI_BINARY = Entry(
         "Kaldi binary archive", "handlers:KaldiBinary", lattice_name=r"\.ark|(^|/)lat\.\d+"

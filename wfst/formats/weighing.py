@@ -86,7 +86,11 @@ class Weigher:
                 )
             elif wanted == "p" and len(lattice.sources):
                 self._say("these lattices have no p=, so their scores are used", warn=True)
-        chosen = Scales(lattice.acoustic_scale, 1.0, lattice.word_penalty)._replace(**self._given)
+        penalty = lattice.word_penalty
+        if "acoustic_scale" in self._given and lattice.acoustic_penalty is not None:
+            # As in HTK, the header's penalty keeps its size beside the acoustic scores.
+            penalty = lattice.acoustic_penalty * self._given["acoustic_scale"]
+        chosen = Scales(lattice.acoustic_scale, lattice.lm_scale, penalty)._replace(**self._given)
         if lattice.costs.shape[1] == 1:
             if "acoustic_scale" in self._given:
                 self._say("acoustic_scale has no effect: these arcs have a single cost", warn=True)

@@ -19,6 +19,11 @@ machine_options = Bundle(
     ),
     Option("--symbols", metavar="FILE", help="A symbol table for both sides."),
     Option("--output-symbols", metavar="FILE", help="A symbol table for the output side."),
+    Option(
+        "--token-type",
+        type=click.Choice(["byte", "utf8"]),
+        help="Read numbered labels as text: UTF-8 bytes, as Pynini's are, or code points.",
+    ),
 )
 
 

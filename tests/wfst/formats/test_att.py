@@ -93,7 +93,7 @@ def test_sparse_state_numbers_take_no_memory(saved):
         (b"0 2147483648 a a", "a state"),
         (b"0 1 a a BadNumber", "a weight.*BadNumber"),
         (b"0 1 a a nan", "a weight"),
-        (b"0 1 a a 0,5", "a weight such as 0.5"),
+        (b"0 1 a a 0,5,", "a weight such as 0.5"),
         (b"0 1 a a 1e", "a weight"),
         (b"0 1 a a -Infinity", "tropical"),
         (b"0 1 caf\xe9 a", "UTF-8"),

@@ -178,3 +178,62 @@ def test_bad_settings_are_named(settings):
 def test_damage_is_named(saved, content, message):
     with pytest.raises(FormatError, match=f"input.*{message}"):
         list(wfst.read_lattices(saved(content), words=WORDS))
+
+
+ONE_OR_TWO_WORDS = "N=3 L=3\nJ=0 S=0 E=2 W=a\nJ=1 S=0 E=1 W=b\nJ=2 S=1 E=2 W=c\n"
+
+
+@pytest.mark.parametrize(
+    ("settings", "penalty"),
+    [
+        ({"acoustic_scale": 1, "lm_scale": 10}, 10),
+        ({"acoustic_scale": 1, "lm_scale": 15}, 10),
+        ({"acoustic_scale": 0.1, "lm_scale": 1}, 1),
+        ({"acoustic_scale": 1, "word_penalty": 3}, 3),
+        ({}, 1),
+    ],
+)
+def test_the_header_penalty_keeps_its_size_beside_acoustics(saved, settings, penalty):
+    """HTK scores a link as acscale × a + lmscale × l + wdpenalty."""
+    path = saved(f"wdpenalty=-10 lmscale=10\n{ONE_OR_TWO_WORDS}")
+    for chosen in (settings, resolve(LatticeSettings(**settings), [path]).to_json()):
+        found = strings(wfst.read_lattice(path, **chosen))
+        assert found["a"] == pytest.approx(1 / (1 + math.exp(-penalty)), abs=1e-9)
+
+
+def test_a_language_model_that_the_header_turns_off(saved):
+    path = saved(f"lmscale=0.0\n{SLF_LINKS}")
+    assert strings(wfst.read_lattice(path, acoustic_scale=0.1)) == odds(2)
+    assert strings(wfst.read_lattice(path)) == odds(1)
+    assert strings(wfst.read_lattice(path, acoustic_scale=0.1, lm_scale=1)) == odds(1.5)
+
+
+@pytest.mark.parametrize(
+    ("field", "words"),
+    [
+        ("'yes'", ("yes",)),
+        ("'new york'", ("new york",)),
+        ("'it\\'s so'", ("it's so",)),
+        ('"[SILENCE]"', ()),
+        ("'em", ("'em",)),
+        ("'em d='x y'", ("'em",)),
+        ("''", ("''",)),
+    ],
+)
+def test_quoted_words(saved, field, words):
+    assert wfst.read_lattice(saved(f"N=2 L=1\nJ=0 S=0 E=1 W={field} a=-1\n")).symbols == words
+
+
+@pytest.mark.parametrize("name", ["data\\test\\001.mfc", "my files/take  2.mfc"])
+@pytest.mark.parametrize("form", ["UTTERANCE={}\n", 'UTTERANCE="{}"\n', "U={} lmname=a b\n"])
+def test_an_utterance_is_kept_as_written(saved, name, form):
+    [(key, _)] = wfst.read_lattices(saved(form.format(name) + ONE_OR_TWO_WORDS))
+    assert key == name
+
+
+def test_node_lines_may_be_left_out_if_links_have_the_words(saved):
+    bare = re.sub(r"I=\d\n", "", SLF_LINKS)
+    assert strings(wfst.read_lattice(saved(bare))) == odds(1.5)
+    for damaged in (re.sub(r" W=\S+", "", bare), bare.replace("N=4", "N=1000000000")):
+        with pytest.raises(FormatError, match="line 3: the header claims"):
+            wfst.read_lattice(saved(damaged))

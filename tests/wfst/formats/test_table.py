@@ -57,3 +57,23 @@ def test_the_example_runs(name, tmp_path, monkeypatch):
     (example,) = doctest.DocTestFinder().find(getattr(wfst, name), globs={})
     result = doctest.DocTestRunner().run(example)
     assert result.attempted and not result.failed
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("utt1\n0 1 5\n1 2 6 1.5,20,7_7\n2\n", True),
+        ("utt1\r\n0\t1\t3\t5\r\n1\t1.5,20,\r\n", True),
+        ("utt1\n0 1 yes\n1\n\nutt2\n0 1 no\n1\n\n", True),
+        ("empty \n\nutt1 \n0\t1\t3\t7\t2.5\n1\n", True),
+        ("utt1 \n" + "".join(f"{i}\t{i + 1}\t5\n" for i in range(2000)), True),
+        ("Rhyme\n1 2 buckle my shoe\n3 4 shut the door\n5\n\n", False),
+        ("counts\n0 1 5\n1 2 6\n2 3 7\n", False),
+        ("from to word\n0 1 5\n1\n\n", False),
+        ("scores\n0 1 was the score\nand then it rained\n3\n\n", False),
+        ("label\n0\n1\n\n", False),
+    ],
+    ids=range(10),
+)
+def test_kaldi_text_is_told_from_other_text_without_a_first_weight(saved, text, expected):
+    assert interface.is_lattice_file(saved(text, "data.txt")) == expected
