@@ -15,7 +15,7 @@ from svm.linear import SparseFeatures
 from svm.rows import GramMatrix, KernelRows, Rows, kernel_block
 from svm.tasks import Task
 from svm.training import LINEAR_TOL, SMO_TOL, Solution
-from svm.validation import check_finite_gram, check_parameters, count_inputs
+from svm.validation import check_column_names, check_finite_gram, check_parameters, count_inputs
 
 _BLOCK_BYTES = 128_000_000  # kernel values held at once while predicting
 
@@ -79,6 +79,7 @@ class KernelEstimator(Estimator):
                 "kernel must be 'precomputed', 'linear' or an object with the methods gram and "
                 f"diagonal, got {self.kernel!r}"
             )
+        check_column_names(self, X, reset=reset)
         return X  # each kernel checks its own kind of input
 
     def _design(self, X: Any, y: Any, share: float = 1.0) -> Rows:

@@ -14,6 +14,7 @@ from svm.tasks import Task
 from svm.training import Design, Solution, training_scores
 from svm.validation import (
     check_column,
+    check_column_names,
     check_finite_gram,
     check_parameters,
     check_targets,
@@ -24,7 +25,7 @@ from svm.validation import (
 __all__ = [
     "LANES", "SEARCH_BYTES", "CachedRows", "Classifier", "Design", "GramMatrix", "Operator",
     "Regressor", "Solution", "SparseFeatures", "Task", "cache_capacity", "check_column",
-    "check_finite_gram", "check_parameters", "check_targets", "class_scores", "encode_labels",
-    "parse_size", "predicted_codes", "probabilities", "problem_count", "thread_count",
-    "training_scores",
+    "check_column_names", "check_finite_gram", "check_parameters", "check_targets", "class_scores",
+    "encode_labels", "parse_size", "predicted_codes", "probabilities", "problem_count",
+    "thread_count", "training_scores",
 ]  # fmt: skip

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from joblib import cpu_count
-from sklearn.utils.validation import column_or_1d
+from sklearn.utils.validation import column_or_1d, validate_data
 
 from svm.budget import parse_size
 from svm.errors import InputError, InputTypeError, Parameter
@@ -185,3 +185,15 @@ def check_finite_gram(matrix: np.ndarray) -> None:
                 f"the Gram matrix holds {matrix[row, column]} at row {row}, column {column}; "
                 "expected finite values, with no NaN or inf"
             )
+
+
+def check_column_names(estimator: Any, X: Any, *, reset: bool) -> None:
+    """Remember the names of a data frame's columns, or refuse others. Any other X has none."""
+    if reset:
+        vars(estimator).pop("feature_names_in_", None)
+    is_named = hasattr(X, "__array__") and {type(n) for n in getattr(X, "columns", ())} == {str}
+    if is_named and (reset or hasattr(estimator, "feature_names_in_")):
+        try:
+            validate_data(estimator, X, reset=reset, skip_check_array=True)
+        except ValueError as error:
+            raise InputError(str(error)) from None

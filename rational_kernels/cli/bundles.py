@@ -1,21 +1,22 @@
 """Options that several commands share, passed as one argument and listed under one heading."""
 
+import functools
 import itertools
 import os
 from collections.abc import Callable, Iterable
 from typing import Any
 
 import click
+import cloup
 from click.core import ParameterSource
 
 Values = dict[str, Any]
 _READ = ("FILE", "DATA", "MODEL", "COLUMN|FILE")  # the metavars of options that name inputs
+_group = functools.cache(cloup.OptionGroup)  # bundles may share a heading
 
 
-class Option(click.Option):
+class Option(cloup.Option):
     """One option of a bundle."""
-
-    heading = "Options"
 
     def __init__(self, *names: str, **settings: Any) -> None:
         super().__init__(names, **settings)
@@ -31,16 +32,16 @@ class Bundle:
     def __init__(self, argument: str, heading: str, *options: Option) -> None:
         self.argument, self.options = argument, options
         for option in options:
-            option.heading = heading
+            option.group = _group(heading)
 
 
-class Command(click.Command):
+class Command(cloup.Command):
     """A command that takes the options of `bundles` after its own."""
 
     def __init__(self, *, bundles: Iterable[Bundle] = (), **settings: Any) -> None:
-        super().__init__(**settings)
         self.bundles = list(bundles)
-        self.params += [option for bundle in self.bundles for option in bundle.options]
+        settings["params"] += [option for bundle in self.bundles for option in bundle.options]
+        super().__init__(align_option_groups=False, **settings)
 
     def invoke(self, ctx: click.Context) -> Any:
         """Refuses to replace a file that the command reads, or to read standard input twice."""
@@ -63,15 +64,6 @@ class Command(click.Command):
             names = [str(option.name) for option in bundle.options]
             ctx.params[bundle.argument] = {name: ctx.params.pop(name) for name in names}
         return super().invoke(ctx)
-
-    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        sections: dict[str, list[tuple[str, str]]] = {Option.heading: []}
-        for parameter in self.get_params(ctx):
-            if isinstance(parameter, click.Option) and (row := parameter.get_help_record(ctx)):
-                sections.setdefault(getattr(parameter, "heading", Option.heading), []).append(row)
-        for heading, rows in sections.items():
-            with formatter.section(heading):
-                formatter.write_dl(rows)
 
 
 def given(values: Values) -> Values:

@@ -27,6 +27,7 @@ layout_options = Bundle(
     "layout",
     "Reading data (inferred unless given)",
     _FormatOption("--format", metavar="NAME"),
+    Option("--sheet", metavar="NAME", help="Of a workbook; or a number from 1."),
     Option("--input-column", metavar="COLUMN", help="A name, or a number from 1."),
     Option("--label-column", metavar="COLUMN", help="The column of labels or targets."),
     Option("--id-column", metavar="COLUMN", help="The column that names each record."),

@@ -1,8 +1,10 @@
 """Which column of a table is the input, the label and the id: by option, name or content."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from statistics import fmean
 
 from wfst.errors import FormatError, InputError
@@ -21,6 +23,7 @@ NAMES = {
     },
     "id": {
         "id", "key", "index", "uid", "uttid", "seqid", "accession", "identifier", "unnamed0",
+        "indexlevel0",
     },
     "other": {
         "set", "split", "fold", "partition", "validation", "group", "speaker", "date", "weight",
@@ -29,9 +32,11 @@ NAMES = {
 # fmt: on
 _KNOWN = frozenset().union(*NAMES.values())
 _PLACEHOLDER = re.compile(r"(v|x|var|col|column|field|unnamed)\d+")
-_NUMBER = re.compile(r"[-+−]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?")
+_NO_MARKS = str.maketrans("−", "-", ".,")
 _CODE = re.compile(r"[\w.:#-]*")
-_BASES = re.compile(r"[ACGTUN]{3,}", re.IGNORECASE)
+_BASES = re.compile(r"[ACGTUN]{3,}|[acgtun]{3,}")
+_RESIDUES = re.compile(r"[ACDEFGHIKLMNPQRSTVWXY*_.-]{7,}|[ACGTUNacgtun]{7,}")
+_FEWEST_LETTER_COLUMNS = 8
 _CLEARLY_LONGER = 1.5
 _ENOUGH_ROWS = 8
 
@@ -55,8 +60,17 @@ def is_known_name(cell: str, options: Options) -> bool:
     )
 
 
+def finite_number(text: str) -> float | None:
+    """As `float` reads it, but not "nan", "inf" or "1_000", which in a table are words."""
+    try:
+        return value if math.isfinite(value := float(text)) and "_" not in text else None
+    except ValueError:
+        return None
+
+
 def is_number(value: str) -> bool:
-    return bool(_NUMBER.fullmatch(value))
+    """With either decimal mark, and any thousands separators."""
+    return finite_number(value.translate(_NO_MARKS)) is not None
 
 
 def are_numbers(values: Values) -> bool:
@@ -87,6 +101,31 @@ def are_ids(values: Values) -> bool:
     )
 
 
+def _are_sequences(values: Values) -> bool:
+    return sum(bool(_RESIDUES.fullmatch(value)) for value in values) > 0.8 * len(values)
+
+
+def join_letter_columns(names: list[str], columns: list[list[str]], options: Options) -> range:
+    """Many columns of one letter each are a sequence, which is moved into the first of them."""
+    asked = {str(column) for role, column in options.columns.items() if role != "input"}
+
+    def holds_letters(i: int) -> bool:
+        is_claimed = folded(names[i]) in _KNOWN or not asked.isdisjoint((names[i], str(i + 1)))
+        letters = sum(len(value) == 1 and value.isalpha() for value in columns[i])
+        return not is_claimed and letters > 0.8 * len(columns[i])
+
+    runs = ([*run] for holds, run in groupby(range(len(names)), holds_letters) if holds)
+    if len(run := max(runs, key=len, default=[])) < _FEWEST_LETTER_COLUMNS:
+        return range(0)
+    first, last = run[0], run[-1]
+    name = names[first] and f"{names[first]} to {names[last]}"
+    if options.input_column not in (None, name):
+        return range(0)
+    names[first], joined = name, [*map("".join, zip(*columns[first : last + 1], strict=True))]
+    columns[first : last + 1] = [joined, *([""] * len(joined) for _ in run[1:])]
+    return range(first, last + 1)
+
+
 def find_column(column: Column, names: Values, role: str, origin: Origin) -> int:
     """The position of a column given by name, or by number counting from 1."""
     option, wanted = column_flag(role), str(column)
@@ -112,6 +151,8 @@ def choose_columns(
     roles = {role: find_column(c, names, role, origin) for role, c in options.columns.items()}
     chooser = _Chooser(names, columns, options, origin, roles)
     chooser.choose()
+    if options.input_column is None and not chooser.as_in_training():
+        chooser.check_rivals()
     origin.input_column = names[roles["input"]] or None
     found = [f"{role} {chooser.title(position)}" for role, position in roles.items()]
     log.info("%s: %s", origin.name, ", ".join(found if "label" in roles else [*found, "no labels"]))
@@ -150,12 +191,37 @@ class _Chooser:
             if len(candidates) == 1:
                 self.roles[role] = candidates[0]
             elif candidates and (role == "input" or not self.options.streaming):
-                titles = " or ".join(map(self.title, candidates[:8]))
-                problem = f"{self.origin.name}: the {role} could be {titles}"
-                raise FormatError(f"{problem}; choose with ", column_flag(role))
+                raise self.question(role, candidates)
         if "input" not in self.roles:
             advice = "choose one with ", flag("input_column"), ", or check ", flag("delimiter")
             raise FormatError(f"{self.origin.name} has no column that holds inputs; ", *advice)
+
+    def check_rivals(self) -> None:
+        """Ask if a column that is left over has as good a claim to be the input."""
+        own = self.roles["input"]
+        chosen, is_named = self.columns[own], folded(self.names[own]) in NAMES["input"]
+
+        def is_rival(values: Values) -> bool:
+            if are_numbers(values) or are_ids(values):
+                return False
+            if _are_sequences(chosen) and _are_sequences(values):
+                return True
+            ratio = fmean(map(len, values)) / max(fmean(map(len, chosen)), 1)
+            if repeat(chosen) and len(set(values)) > len(set(chosen)):
+                return ratio * _CLEARLY_LONGER > 1 or len(set(chosen)) ** 2 <= len(chosen)
+            return (
+                not is_named
+                and ratio > _CLEARLY_LONGER
+                and not are_classes(values, self.options.classes)
+            )
+
+        others = [i for i in self.unclaimed() if is_rival(self.columns[i])]
+        if others:
+            raise self.question("input", sorted([own, *others]))
+
+    def question(self, role: str, candidates: list[int]) -> FormatError:
+        problem = f"the {role} could be {' or '.join(map(self.title, candidates[:8]))}"
+        return FormatError(f"{self.origin.name}: {problem}; choose with ", column_flag(role))
 
     def title(self, position: int) -> str:
         name = self.names[position]
@@ -172,10 +238,12 @@ class _Chooser:
         free = self.free()
         return [i for i in free if any(self.columns[i]) and folded(self.names[i]) not in _KNOWN]
 
-    def input_by_name(self) -> list[int]:
+    def as_in_training(self) -> list[int]:
         trained_on = folded(self.options.trained_on or "")
-        same = [i for i in self.free() if trained_on and folded(self.names[i]) == trained_on]
-        return same or self.named("input")
+        return [i for i, name in enumerate(self.names) if trained_on and folded(name) == trained_on]
+
+    def input_by_name(self) -> list[int]:
+        return [i for i in self.as_in_training() if i in self.free()] or self.named("input")
 
     def label_by_name(self) -> list[int]:
         named = self.named("label")
@@ -191,7 +259,8 @@ class _Chooser:
         if all(repeat(self.columns[i]) for i in pool):
             # All of them repeat as labels do, and labels can be longer than short inputs.
             margin *= 2
-            pool = [i for i in pool if all(map(_BASES.fullmatch, self.columns[i]))] or pool
+            if len(pool) == 2 == len(self.unclaimed()) and "label" not in self.roles:
+                pool = [i for i in pool if all(map(_BASES.fullmatch, self.columns[i]))] or pool
         length = {i: fmean(map(len, self.columns[i])) for i in pool}
         longest = max(length.values(), default=0.0)
         pool = [i for i in pool if length[i] * margin > longest]

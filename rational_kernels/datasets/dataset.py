@@ -7,6 +7,14 @@ from typing import Any
 from ..runtime.errors import InputError
 from .records import flag
 
+_SPLITS = {"training": "train", "testing": "test"}
+_SPLITS |= dict.fromkeys(["development", "val", "valid", "validation"], "dev")
+
+
+def split_kind(name: str) -> str:
+    """One name for each of the usual splits: "train", "test" and "dev"."""
+    return _SPLITS.get(name.casefold(), name.casefold())
+
 
 @dataclass(frozen=True, repr=False)
 class Dataset:
@@ -53,8 +61,8 @@ class Dataset:
         """Take some of the rows.
 
         Args:
-            rows: The name of a split (in any letter case), positions counting from 0, or a mask
-                with a bool for each row.
+            rows: The name of a split (in any letter case, and "train" finds "training" too),
+                positions counting from 0, or a mask with a bool for each row.
 
         Returns:
             A new data set of those rows, with the same `input_column` and `lattice`.
@@ -81,12 +89,11 @@ class Dataset:
             raise InputError(
                 f"there is no split {name!r}: the data was read without ", flag("split_column")
             )
-        wanted = name.casefold()
-        positions = [i for i, split in enumerate(self.splits) if split.casefold() == wanted]
-        if not positions:
-            present = ", ".join(map(repr, sorted(set(self.splits))[:12]))
-            raise InputError(f"no row is in the split {name!r}; the splits are {present}")
-        return positions
+        for key in (str.casefold, split_kind):
+            if found := [i for i, split in enumerate(self.splits) if key(split) == key(name)]:
+                return found
+        present = ", ".join(map(repr, sorted(set(self.splits))[:12]))
+        raise InputError(f"no row is in the split {name!r}; the splits are {present}")
 
     def _positions(self, rows: list[Any]) -> list[int]:
         # NumPy's bool is no subclass of Python's, but has the same name.

@@ -1,14 +1,13 @@
 """Labels as people type them: class names with slips in them, and numbers in either notation."""
 
-import math
 import re
 import unicodedata
 from collections import Counter, defaultdict
 
 from ..runtime.errors import warn
+from .columns import finite_number
 from .records import Record, flag, listed, log, shown
 
-_PLAIN = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 _TYPOGRAPHY = str.maketrans("−．\xa0\u202f", "-.  ")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,' ]\d{3})+")
 
@@ -44,7 +43,7 @@ def targets(records: list[Record], decimal: str | None, name: str) -> list[float
         if decimal and _GROUPED.fullmatch(whole):
             whole = re.sub(r"[.,' ]", "", whole)
         plain = whole + "." * len(point) + fraction
-        if "." in whole or not _PLAIN.fullmatch(plain) or not math.isfinite(float(plain)):
+        if "." in whole or finite_number(plain) is None:
             problem = f"the target {shown(record.label)} is not a finite number"
             if not re.fullmatch(r"[-+]?[\d.,' ]+", text):
                 raise record.error(f"{problem}; correct it, or check ", flag("label_column"))

@@ -11,7 +11,7 @@ from wfst.formats import interface as formats
 from ..runtime.errors import InputError, InputTypeError
 from .columns import folded
 from .records import Options, Origin, Record, flag, log, peek, shown
-from .source import Source
+from .source import Unpacked, name_of
 
 
 class Lattices(NamedTuple):
@@ -24,21 +24,23 @@ class Lattices(NamedTuple):
 def read_lattice_file(path: str, options: Options) -> Iterator[Record]:
     if path == "-" or (os.path.exists(path) and not os.path.isfile(path)):
         raise InputError(f"lattices cannot be read from a pipe ({path}); save them to a file")
+    if isinstance(path, Unpacked):
+        raise InputError(f"lattices cannot be read from an archive ({name_of(path)}); unpack it")
     yield Record(Origin(path), 1, Lattices(Path(path)))
 
 
-def lattice_locator(sample: list[str], source: Source) -> Callable[[str], Lattices] | None:
+def lattice_locator(sample: list[str], origin: Origin) -> Callable[[str], Lattices] | None:
     """For a column of lattice files, what finds a cell's file; otherwise None."""
 
     def locate(cell: str) -> Lattices:
-        return Lattices(source.path.parent / cell.strip().replace("\\", "/"), single=True)
+        return Lattices(origin.folder / cell.strip().replace("\\", "/"), single=True)
 
     filled = [value for value in sample if value]
-    is_named = folded(source.origin.input_column or "") == "lattice"
+    is_named = folded(origin.input_column or "") == "lattice"
     mostly_paths = 2 * sum(formats.is_lattice_name(value[-20:]) for value in filled) > len(filled)
     first = [locate(value).path for value in filled[:1] if len(value) < 1000]
     if is_named or mostly_paths or any(map(formats.is_lattice_file, first)):
-        log.info("%s: the inputs are paths of lattices", source.origin.name)
+        log.info("%s: the inputs are paths of lattices", origin.name)
         return locate
     return None
 

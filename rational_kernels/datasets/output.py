@@ -6,6 +6,7 @@ import math
 import os
 import re
 import sys
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from types import SimpleNamespace
@@ -14,6 +15,7 @@ from typing import Any, TextIO
 from wfst.interface import atomic_path
 
 from ..runtime.errors import InputError
+from .columns import finite_number
 from .records import shown
 
 OUTPUT_FORMATS = ("tsv", "csv", "jsonl")
@@ -21,7 +23,15 @@ OUTPUT_FORMATS = ("tsv", "csv", "jsonl")
 _SUFFIXES = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl"}
 _TSV_ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"})
 _FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@]")
-_SIGNED_NUMBER = re.compile(r"[-+][0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+_JOINERS = "\u200c\u200d"  # part of the spelling of Persian words and of emoji
+
+
+def visible(value: Any) -> str:
+    """Control and direction characters are spelt as escapes, such as \\x1b."""
+    return "".join(
+        c if c.isprintable() or c in _JOINERS or unicodedata.category(c) == "Zs" else ascii(c)[1:-1]
+        for c in str(value)
+    )
 
 
 class RowWriter:
@@ -35,11 +45,14 @@ class RowWriter:
     def write(self, rows: Iterable[Sequence[Any]]) -> None:
         """Write rows of text and numbers, and flush them for whoever reads the pipe."""
         line = {"tsv": _tsv_line, "csv": _csv_line, "jsonl": self._json_line}[self._format]
+        is_terminal = self._stream.isatty()
         for row in rows:
             if len(row) != len(self._columns):
                 raise InputError(f"a row has {len(row)} values; expected {len(self._columns)}")
             # NumPy's scalars become Python's, which print and serialise plainly.
             text = line([v.item() if hasattr(v, "item") else v for v in row])
+            if is_terminal:
+                text = "\t".join(map(visible, text[:-1].split("\t"))) + "\n"
             try:
                 self._stream.write(text)
             except UnicodeEncodeError:
@@ -86,6 +99,7 @@ def _csv_line(values: list[Any]) -> str:
 
 def _inert(value: Any) -> Any:
     """A leading apostrophe keeps a spreadsheet from evaluating a cell; labels like -1 need none."""
-    if isinstance(value, str) and _FORMULA.match(value) and not _SIGNED_NUMBER.fullmatch(value):
-        return "'" + value
-    return value
+    if not isinstance(value, str) or not _FORMULA.match(value):
+        return value
+    is_number = value == value.strip() and value.isascii() and finite_number(value) is not None
+    return value if is_number else "'" + value

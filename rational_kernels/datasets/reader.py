@@ -29,6 +29,7 @@ def read_dataset(
     path: Files,
     *,
     format: str | None = None,
+    sheet: Column | None = None,
     input_column: Column | None = None,
     label_column: Column | None = None,
     id_column: Column | None = None,
@@ -50,9 +51,11 @@ def read_dataset(
     `input_column=`, and an error's `parameters` lists the Python names.
 
     Args:
-        path: A file (gzipped or not), "-" for standard input, a folder with a folder for each
-            class, a list of these, or a mapping from each label to its file or files.
-        format: "csv", "tsv", "fasta", "fastq", "jsonl", "fasttext", "trec", "lines" or "lattices".
+        path: A file (it may be gzipped, or alone in a zip), "-" for standard input, a folder with
+            a folder for each class, a list of these, or a mapping from each label to its files.
+        format: "csv", "tsv", "fasta", "fastq", "jsonl" (also for a JSON array), "fasttext", "trec",
+            "lines", "arff", "workbook", "parquet" or "lattices".
+        sheet: Of a workbook with several: a name, or a number counting from 1.
         input_column: The column of inputs: a name, or a number counting from 1. This and the next
             three also choose JSON keys and the fields of FASTA headers.
         label_column: The column of labels or targets.
@@ -89,6 +92,7 @@ def read_dataset(
     group_file = groups if isinstance(groups, str | os.PathLike) and _is_file(groups) else None
     options = _options(
         format=format,
+        sheet=sheet,
         encoding=encoding,
         delimiter=delimiter,
         header=header,
@@ -142,8 +146,8 @@ def stream_dataset(
         classes: The model's classes, which tell a labelled table from text that has commas.
         trained_on: The training set's `input_column`, taken if this file has such a column.
         lattice: The training set's `lattice`.
-        reading: `format`, `input_column`, `label_column`, `id_column`, `numeric`, `encoding`,
-            `delimiter`, `header` and `quotes`, as for `read_dataset`.
+        reading: `format`, `sheet`, `input_column`, `label_column`, `id_column`, `numeric`,
+            `encoding`, `delimiter`, `header` and `quotes`, as for `read_dataset`.
     """
     if rows < 1:
         raise InputError(f"rows is {rows}; expected at least 1")

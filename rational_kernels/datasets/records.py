@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
+from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from wfst.errors import FormatError, Parameter
@@ -31,6 +32,7 @@ class Options:
     """
 
     format: str | None = None
+    sheet: Column | None = None
     encoding: str | None = None
     delimiter: str | None = None
     header: bool | None = None
@@ -67,9 +69,11 @@ class Origin:
 
     name: str
     input_column: str | None = None
+    folder: Path = Path()  # that paths in it are relative to
+    unit: str = "line"
 
     def error(self, line: int, *parts: str | Parameter) -> FormatError:
-        return FormatError(f"{self.name}, line {line}: ", *parts)
+        return FormatError(f"{self.name}, {self.unit} {line}: ", *parts)
 
 
 class Record(NamedTuple):

@@ -2,19 +2,24 @@
 
 import codecs
 import gzip
+import math
 import os
+import re
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from charset_normalizer import from_bytes
+
 from wfst.errors import FormatError, InputError, SizeLimitError
 
 from ..runtime.errors import warn
-from .records import Options, Origin, flag, log, peek, shown
+from .records import Options, Origin, flag, peek, shown
 
 MAX_RECORD_CHARACTERS = 1 << 24
 MAX_BYTES = 1 << 32
@@ -24,16 +29,13 @@ _BLOCK = 1 << 18
 
 Line = tuple[int, str]
 
-# UTF-32's little-endian mark begins with UTF-16's, so it goes first.
-_BYTE_ORDER_MARKS = {
-    (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE): "utf-32",
-    (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE): "utf-16",
-    (codecs.BOM_UTF8,): "utf-8",
-}
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]  # in order of preference
+_MOST_CHAOS = 0.2  # charset-normalizer's own limit on how unlike text a reading may be
+_AS_IT_IS = "; give the file itself, with no pipe, further compression or other format named"
 _NOT_TEXT = {
-    b"PK\x03\x04": "a zip archive or an Excel workbook; unpack it or save it as CSV",
-    b"\xd0\xcf\x11\xe0": "an Excel workbook; save it as CSV",
-    b"PAR1\x15": "a Parquet file; save it as CSV or JSON Lines",
+    b"PK\x03\x04": "a zip archive or an Excel workbook" + _AS_IT_IS,
+    b"\xd0\xcf\x11\xe0": "an Excel workbook" + _AS_IT_IS,
+    b"PAR1\x15": "a Parquet file" + _AS_IT_IS,
     b"BZh91AY": "compressed with bzip2; decompress it or use gzip",
     b"\xfd7zXZ\x00": "compressed with xz; decompress it or use gzip",
     b"\x28\xb5\x2f\xfd": "compressed with zstd; decompress it or use gzip",
@@ -46,15 +48,36 @@ def suffix_of(path: str | os.PathLike[str]) -> str:
     return os.path.splitext(os.fspath(path).lower().removesuffix(".gz"))[1]
 
 
-class Source:
-    """Text that can be read once, with its first lines at hand in `head`."""
+class Unpacked(str):
+    """The path of a temporary copy of an archive's member."""
 
-    def __init__(self, path: str, lines: Iterable[Line]) -> None:
-        self.path = Path(path)
-        self.suffix = suffix_of(path)
-        self.origin = Origin(name_of(path))
-        self.head, self.lines = peek(lines, lambda line: len(line[1]))
-        self.filled = [text for _, text in self.head if text.strip()]
+    archive: str
+    member: str
+
+
+class Source:
+    """Text that can be read once, as `texts` or as `lines`, with a look at the beginning."""
+
+    def __init__(self, path: str, texts: Iterator[str]) -> None:
+        self.suffix, self.origin = suffix_of(path), origin_of(path)
+        self.start = next(texts).lstrip("\ufeff")
+        self.texts = chain([self.start], texts)
+
+    @cached_property
+    def _peeked(self) -> tuple[list[Line], Iterator[Line]]:
+        return peek(_lines(self.texts, self.origin.name), lambda line: len(line[1]))
+
+    @property
+    def head(self) -> list[Line]:
+        return self._peeked[0]
+
+    @property
+    def lines(self) -> Iterator[Line]:
+        return self._peeked[1]
+
+    @cached_property
+    def filled(self) -> list[str]:
+        return [text for _, text in self.head if text.strip()]
 
 
 @contextmanager
@@ -65,11 +88,27 @@ def open_source(path: str, options: Options) -> Iterator[Source]:
         if not options.streaming:
             # Reading ahead refuses a compression bomb before it has become millions of records.
             blocks = chain(list(islice(blocks, _EXPANSION_CHECKED_FROM // _BLOCK + 1)), blocks)
-        yield Source(path, _lines(_decoded(blocks, name_of(path), options.encoding), name_of(path)))
+        yield Source(path, _decoded(blocks, name_of(path), options.encoding))
 
 
 def name_of(path: str) -> str:
+    if isinstance(path, Unpacked):
+        return f"{path.member} in {path.archive}"
     return "standard input" if path == "-" else path
+
+
+def origin_of(path: str) -> Origin:
+    return Origin(name_of(path), folder=Path(getattr(path, "archive", path)).parent)
+
+
+def check_size(name: str, size: int, packed: int) -> None:
+    if size > MAX_BYTES:
+        raise SizeLimitError(f"{name} holds more than the limit of {MAX_BYTES:,} bytes")
+    if size > max(_EXPANSION_CHECKED_FROM, MAX_EXPANSION * packed):
+        raise SizeLimitError(
+            f"{name} expands to more than {MAX_EXPANSION} times its size; "
+            "decompress it first if that is expected"
+        )
 
 
 class _Rewound:
@@ -94,13 +133,8 @@ def _blocks(stream: BinaryIO, name: str, *, bounded: bool) -> Iterator[bytes]:
     try:
         while block := content.read(_BLOCK):
             size += len(block)
-            if bounded and size > MAX_BYTES:
-                raise SizeLimitError(f"{name} holds more than the limit of {MAX_BYTES:,} bytes")
-            if bounded and size > max(_EXPANSION_CHECKED_FROM, MAX_EXPANSION * raw.consumed):
-                raise SizeLimitError(
-                    f"{name} expands to more than {MAX_EXPANSION} times its size; "
-                    "decompress it first if that is expected"
-                )
+            if bounded:
+                check_size(name, size, raw.consumed)
             yield block
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise FormatError(f"{name} is a damaged or incomplete gzip file: {error}") from None
@@ -108,14 +142,14 @@ def _blocks(stream: BinaryIO, name: str, *, bounded: bool) -> Iterator[bytes]:
 
 def _decoded(blocks: Iterator[bytes], name: str, encoding: str | None) -> Iterator[str]:
     first = next(blocks, b"")
-    encoding = encoding or _marked_encoding(first, name)
-    decoder = _decoder(encoding) if encoding else None
-    line = 1
+    for magic, kind in _NOT_TEXT.items():
+        if first.startswith(magic):
+            raise FormatError(f"{name} is {kind}")
+    decoder, line = _decoder(encoding) if encoding else None, 1
     for block in chain([first], blocks, [b""]):
         # ASCII is the same in UTF-8 and Windows-1252, so the first other block decides.
-        if decoder is None and not block.isascii():
-            encoding = _unmarked_encoding(block, name, line)
-            decoder = _decoder(encoding)
+        if decoder is None and (not block.isascii() or (block is first and 0 in block)):
+            decoder = _decoder(encoding := _encoding_of(block, name, line))
         try:
             text = decoder.decode(block, final=not block) if decoder else block.decode("ascii")
         except UnicodeError as error:
@@ -136,34 +170,32 @@ def _decoder(encoding: str) -> codecs.IncrementalDecoder:
         raise InputError(flag("encoding"), problem) from None
 
 
-def _marked_encoding(start: bytes, name: str) -> str | None:
-    for marks, encoding in _BYTE_ORDER_MARKS.items():
-        if start.startswith(marks):
-            log.info("%s: %s, by its byte-order mark", name, encoding.upper())
-            return encoding
-    for magic, kind in _NOT_TEXT.items():
-        if start.startswith(magic):
-            raise FormatError(f"{name} is {kind}")
-    if start.count(0) * 10 > len(start):
-        advice = "for UTF-16 without a byte-order mark give ", flag("encoding", "utf-16-le")
-        raise FormatError(f"{name} is not text; ", *advice)
-    return None
-
-
-def _unmarked_encoding(block: bytes, name: str, line: int) -> str:
-    try:
-        codecs.utf_8_decode(block, "strict", len(block) < _BLOCK)
-        return "utf-8"
-    except UnicodeDecodeError as error:
-        position = error.start
-    valid = block.decode("utf-8", "ignore")
-    if len(valid) - len(valid.encode("ascii", "ignore")) > len(block) - len(valid.encode()):
-        return "utf-8"  # damaged UTF-8, to be refused: the other reading would garble most of it
-    line += block[:position].count(b"\n")
-    excerpt = block[max(0, position - 15) : position + 15].decode("cp1252", "replace")
-    guess = f"{name} is not UTF-8, so it is read as Windows-1252 (line {line}: {excerpt!r})"
-    warn(f"{guess}; if that looks wrong, give ", flag("encoding"))
-    return "cp1252"
+def _encoding_of(block: bytes, name: str, line: int) -> str:
+    """`block` starts on that line."""
+    telling = [(n, text) for n, text in enumerate(block.split(b"\n"), line) if not text.isascii()]
+    # Among many plain lines, a few foreign ones would pass for any encoding. UTF-16 is kept whole.
+    sample = block if 0 in block else b"\n".join(text for _, text in telling)
+    if len(block) == _BLOCK and 0 not in block:  # it may end inside a character
+        sample = re.sub(rb"[\xc0-\xff][\x80-\xbf]{0,2}\Z", b"", sample)
+    # Its own ranking can put Windows-1252 before valid UTF-8 that holds rare signs.
+    readings = from_bytes(
+        sample, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    found = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
+    line, text = telling[0] if telling else (line, block)
+    is_sure = found is not None and (found.bom or (found.encoding == "utf_8" and 0 not in block))
+    if found is None or not (is_sure or found.chaos < _MOST_CHAOS):
+        raise Origin(name).error(
+            line,
+            f"from here on ({text[:30]!r}) the file is not UTF-8, marked UTF-16 or Windows-1252 "
+            "text; name its encoding with ",
+            *(flag("encoding"), ", such as cp1251, gbk or utf-16-le"),
+        )
+    if found.encoding == "cp1252":
+        excerpt = shown(text.decode("cp1252", "replace"))
+        guess = f"{name} is not UTF-8, so it is read as Windows-1252 (line {line}: {excerpt})"
+        warn(f"{guess}; if that looks wrong, give ", flag("encoding"))
+    return found.encoding.replace("_", "-")
 
 
 def _lines(texts: Iterator[str], name: str) -> Iterator[Line]:

@@ -4,8 +4,15 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from scipy.linalg import norm
 from scipy.stats import spearmanr
-from sklearn.metrics import average_precision_score, f1_score, roc_auc_score, roc_curve
+from sklearn.metrics import (
+    accuracy_score,
+    average_precision_score,
+    f1_score,
+    recall_score,
+    roc_auc_score,
+)
 
 from .outcome import Outcome, scores_by_class
 
@@ -15,23 +22,19 @@ RATES = (0.0, 0.05, 0.1, 0.2, 0.3, 0.5)
 
 def roc_n(is_positive: np.ndarray, scores: np.ndarray, n: int = 50) -> float:
     """The area under the ROC curve up to the n-th false positive, scaled to at most 1."""
-    false_rate, true_rate, _ = roc_curve(is_positive, scores)
     limit = min(1.0, n / np.count_nonzero(~is_positive))
-    before = np.searchsorted(false_rate, limit)
-    crossing = slice(before - 1, before + 1)  # tied scores make this stretch a slope
-    last = np.interp(limit, false_rate[crossing], true_rate[crossing])
-    area = np.trapezoid([*true_rate[:before], last], [*false_rate[:before], limit])
-    return float(area / limit)
+    # scikit-learn maps the area from chance to perfection onto 0.5 to 1.
+    above_chance = 2 * roc_auc_score(is_positive, scores, max_fpr=limit) - 1
+    return float(max(0, limit / 2 + above_chance * (1 - limit / 2)))
 
 
 def _accuracy(outcome: Outcome) -> float:
-    return float(np.mean(outcome.predicted == outcome.truth))
+    return float(accuracy_score(outcome.truth, outcome.predicted))
 
 
 def _balanced_accuracy(outcome: Outcome) -> float:
-    codes = np.unique(outcome.truth, return_inverse=True)[1]
-    right = np.bincount(codes, outcome.predicted == outcome.truth)
-    return float(np.mean(right / np.bincount(codes)))
+    present = np.unique(outcome.truth)
+    return float(recall_score(outcome.truth, outcome.predicted, labels=present, average="macro"))
 
 
 def _macro_f1(outcome: Outcome) -> float:
@@ -49,10 +52,9 @@ def _of_ranking(metric: Callable[[np.ndarray, np.ndarray], float]) -> Metric:
 
 
 def _rmse(outcome: Outcome) -> float:
-    """Errors are scaled by a power of two, which is exact, so that no square overflows."""
+    """Unlike scikit-learn's, SciPy's norm lets no square overflow."""
     errors = outcome.scores - outcome.truth
-    power = np.frexp(np.abs(errors).max())[1]
-    return float(np.ldexp(np.sqrt(np.mean(np.ldexp(errors, -power) ** 2)), power))
+    return float(norm(errors, check_finite=False) / len(errors) ** 0.5)
 
 
 def _spearman(outcome: Outcome) -> float | None:

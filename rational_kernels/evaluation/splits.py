@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, StratifiedKFold
 
-from ..datasets.dataset import Dataset
+from ..datasets.dataset import Dataset, split_kind
 from ..datasets.records import log
 from ..runtime.errors import InputError, warn
 from .examples import Examples
@@ -50,8 +50,9 @@ def named_split(dataset: Dataset, name: str) -> Dataset:
     """The "train" or "test" rows of a data set, or all of them if it has no split column."""
     if not dataset.splits:
         return dataset
-    part = dataset.subset(name)
-    others = [s for s in dataset.splits if s.casefold() not in ("train", "test")]
+    kinds = [*map(split_kind, dataset.splits)]
+    part = dataset.subset([kind == name for kind in kinds] if name in kinds else name)
+    others = [s for s in dataset.splits if split_kind(s) not in ("train", "test")]
     if others:
         names = ", ".join(map(repr, sorted(set(others))[:5]))
         log.info("%s rows in the split %s are not used", f"{len(others):,}", names)

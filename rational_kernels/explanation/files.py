@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, Any
 
@@ -10,12 +9,12 @@ from rich.console import Console
 
 from wfst import Fst
 
-from ..datasets.output import OUTPUT_FORMATS, open_rows, opened
+from ..datasets.output import OUTPUT_FORMATS, open_rows, opened, visible
 from ..runtime.errors import InputError, InputTypeError, Parameter
 from .page import Features, page
 from .picture import figure
 from .result import Explanation
-from .wording import symbol_name, visible
+from .wording import symbol_name
 
 Path = str | os.PathLike[str]
 
@@ -113,9 +112,6 @@ def write_features(features: Features, path: Path | None, format: str) -> None:
 def write_table(
     path: Path | None, columns: Sequence[str], rows: Iterable[Sequence[Any]], format: str | None
 ) -> None:
-    """Text is kept as it is, unless it is going to a terminal."""
-    if path is None and sys.stdout.isatty():
-        rows = ([visible(v) if isinstance(v, str) else v for v in row] for row in rows)
     with open_rows(path, columns, format=format) as writer:
         writer.write(rows)
 

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any
 
-from .wording import LOWERS, RAISES, intensities, pieces, strongest, summary, visible
+from ..datasets.output import visible
+from .wording import LOWERS, RAISES, intensities, pieces, strongest, summary
 
 if TYPE_CHECKING:
     from .result import Explanation

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from svm.interface import check_column_names
+
 from ..datasets.dataset import Dataset
 from ..inputs.collection import Inputs, as_inputs
 from ..learning.estimators import SequenceClassifier, SequenceEstimator
@@ -33,6 +35,8 @@ def score_variants(model: SequenceEstimator, ref: Any, alt: Any) -> np.ndarray:
         >>> rk.score_variants(model, ["GATA", "GCTA"], ["GCTA", "GTA"]).round(1).tolist()
         [-2.0, 1.0]
     """
+    for inputs in (ref, alt):
+        check_column_names(model, inputs, reset=False)
     before, after = _paired_scores(model, as_inputs(ref, "ref"), as_inputs(alt, "alt"))
     return np.asarray(after - before)
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import unicodedata
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -13,21 +12,14 @@ from rich.style import Style
 
 from wfst import EPSILON, Fst, Mark
 
+from ..datasets.output import visible
+
 if TYPE_CHECKING:
     from .result import Explanation
 
 RAISES, LOWERS = (230, 97, 1), (33, 113, 181)  # orange and blue, which colour-blind eyes tell apart
 _STRONG, _FAINT, _NEGLIGIBLE = 0.3, 0.1, 0.02  # as shares of the largest contribution
 _LONGEST_QUOTE, _MOST_QUOTES = 40, 3
-_JOINERS = "\u200c\u200d"  # part of the spelling of Persian words and of emoji
-
-
-def visible(value: Any) -> str:
-    """Control and direction characters are spelt as escapes, such as \\x1b."""
-    return "".join(
-        c if c.isprintable() or c in _JOINERS or unicodedata.category(c) == "Zs" else ascii(c)[1:-1]
-        for c in str(value)
-    )
 
 
 def symbol_name(symbol: Any) -> str:

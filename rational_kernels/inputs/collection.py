@@ -161,3 +161,10 @@ def as_inputs(collection: Any, name: str = "X") -> Inputs:
             "or frame['text']"
         )
     return Inputs(array.tolist())
+
+
+def check_same_order(X: Any, Y: Any) -> None:
+    """Columns go by position, so two data frames must not have one name in different places."""
+    ours, theirs = (list(z.columns) if hasattr(z, "iloc") and z.ndim == 2 else [] for z in (X, Y))
+    if ours != theirs and set(ours) == set(theirs):
+        raise InputError(f"X has the columns {ours!r:.80} but Y has {theirs!r:.80}; reorder them")

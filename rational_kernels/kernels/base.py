@@ -12,7 +12,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from ..engine import tiles
-from ..inputs.collection import Inputs, PreparedInputs, as_inputs
+from ..inputs.collection import Inputs, PreparedInputs, as_inputs, check_same_order
 from ..runtime.errors import InputError, InputTypeError, Parameter
 from ..runtime.run import DEFAULT_MEMORY, Run
 from .by_value import checked, one_value, pair_by_pair
@@ -125,6 +125,7 @@ class Kernel(InheritsDocs, BaseEstimator):
             wfst.SizeLimitError: The matrix exceeds `memory`, and `out` is not given.
         """
         run = Run.of(route, n_jobs, memory, client)
+        check_same_order(X, Y)
         x, y = as_inputs(X), None if Y is None or Y is X else as_inputs(Y, "Y")
         gram = self._matrix(x, y, values_only=True)
         if self._is_users:  # an overriding `gram` may have called this one, so do not call it back

@@ -119,7 +119,7 @@ class Polynomial(Elementwise):
                 f"for {len(x):,} inputs; use gram or rk.MercerFeatures"
             )
         rows = rows.toarray() if scipy.sparse.issparse(rows) else rows
-        monomials = PolynomialFeatures(self.degree).fit(rows)
+        monomials = PolynomialFeatures(self.degree).set_output(transform="default").fit(rows)
         powers = monomials.powers_
         rest = self.degree - powers.sum(axis=1)
         log_factorial = np.array([math.lgamma(n + 1) for n in range(self.degree + 1)])

@@ -10,7 +10,14 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from svm.interface import Classifier, Regressor, Solution, Task, check_parameters
+from svm.interface import (
+    Classifier,
+    Regressor,
+    Solution,
+    Task,
+    check_column_names,
+    check_parameters,
+)
 
 from ..inputs.collection import Inputs, as_inputs
 from ..kernels.base import Kernel
@@ -120,6 +127,7 @@ class SequenceEstimator(InheritsDocs, HasClient, BaseEstimator):
         check_parameters(self.get_params(deep=False) | {"memory": self._run().memory})
         check_flag("normalize", self.normalize)
         check_choice("solver", self.solver, SOLVERS)
+        check_column_names(self, X, reset=True)
         x = as_inputs(X)
         if not len(x):
             raise InputError("X is empty; expected at least one input to train on")
@@ -145,6 +153,7 @@ class SequenceEstimator(InheritsDocs, HasClient, BaseEstimator):
 
     def _raw_scores(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
+        check_column_names(self, X, reset=False)
         scores = predict_scores(self._predictor, self.kernel_, as_inputs(X), self._run())
         return scores + self.intercept_
 

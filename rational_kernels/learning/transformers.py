@@ -5,9 +5,17 @@ from typing import Any, Self
 
 import numpy as np
 import scipy.linalg
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin, clone
+from sklearn.base import (
+    BaseEstimator,
+    ClassNamePrefixFeaturesOutMixin,
+    OneToOneFeatureMixin,
+    TransformerMixin,
+    clone,
+)
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_is_fitted
+
+from svm.interface import check_column_names
 
 from ..inputs.collection import Inputs, as_inputs
 from ..kernels.algebra import check_kernel
@@ -57,6 +65,7 @@ class _KernelTransformer(
 
     def _fit_kernel(self, X: Any, y: Any) -> Inputs:
         check_kernel("kernel", self.kernel)
+        check_column_names(self, X, reset=True)
         x, kernel = as_inputs(X), clone(self.kernel)
         if not len(x):
             raise InputError("X is empty; expected at least one input to fit on")
@@ -115,6 +124,7 @@ class GramTransformer(_KernelTransformer):
             X: Inputs of the kind that `fit` was given.
         """
         check_is_fitted(self)
+        check_column_names(self, X, reset=False)
         return self._gram(X, self._seen)
 
 
@@ -179,6 +189,7 @@ class MercerFeatures(_KernelTransformer):
             X: Inputs of the kind that `fit` was given.
         """
         check_is_fitted(self)
+        check_column_names(self, X, reset=False)
         x = as_inputs(X)
         features = np.empty((len(x), self._n_features_out))
         budget = Run.of(memory=self.memory).memory // (8 * len(self._landmarks))
@@ -189,7 +200,7 @@ class MercerFeatures(_KernelTransformer):
 
 
 @dataclass(eq=False, repr=False)
-class GramRepair(TransformerMixin, BaseEstimator):
+class GramRepair(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     """Make a symmetric Gram matrix positive definite, and treat test rows to match. Time is cubic.
 
     Args:
@@ -217,6 +228,7 @@ class GramRepair(TransformerMixin, BaseEstimator):
             y: Ignored.
         """
         check_choice("method", self.method, ("clip", "shift"))
+        check_column_names(self, X, reset=True)
         values, directions, _ = _spectrum(square_matrix(X, real=True))
         self._dropped = directions[:, (values < 0) & (self.method == "clip")]
         self.least_eigenvalue_, self.n_features_in_ = float(values[0]), len(values)
@@ -241,6 +253,7 @@ class GramRepair(TransformerMixin, BaseEstimator):
             X: Kernel values, with a row for each test input and a column for each training input.
         """
         check_is_fitted(self)
+        check_column_names(self, X, reset=False)
         return self._project(X)
 
     def __sklearn_tags__(self) -> Tags:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import warnings
 import zipfile
 from typing import Any
 
@@ -12,6 +13,8 @@ from wfst import FormatError
 from wfst.formats.interface import open_source
 from wfst.interface import atomic_path
 
+from ..engine.features.space import FeatureTable
+from ..engine.windows.counts import WindowCounts
 from ..kernels.base import Kernel
 from ..learning.estimators import (
     ESTIMATORS,
@@ -30,6 +33,16 @@ FORMAT = "rational-kernels model"
 # What each version adds. A model is written in the earliest that can hold it.
 VERSIONS = {1: (), 1.1: ("sparse",), 1.2: ("window_counts", "position_weights", "lsgkm")}
 _PREDICTORS: dict[str, Any] = {kind.form: kind for kind in (FeatureWeights, SupportExpansion)}
+# For each field: its type, or [the type of its items], or the NumPy kinds of an array.
+_TYPES: dict[str, Any] = {
+    "kernel": Kernel | None, "kernel_": Kernel, "C": int | float, "epsilon": int | float,
+    "normalize": bool, "probability": bool, "solver": str, "solver_": str, "loss": str,
+    "multi_class": str, "tol": int | float | None, "max_iter": int | None, "n_iter_": int,
+    "class_weight": str | dict | None, "calibration_": list | None, "metadata_": dict,
+    "columns": [str], "kinds": [[str]], "tables": [FeatureTable | WindowCounts],
+    "support_": "iu", "intercept_": "f", "dual_coef_": "f", "coefficients": "f",
+    "classes_": "biufUO",
+}  # fmt: skip
 
 
 def save(model: SequenceEstimator, path: str | os.PathLike[str]) -> None:
@@ -48,6 +61,8 @@ def save(model: SequenceEstimator, path: str | os.PathLike[str]) -> None:
     version = max((v for v, tags in VERSIONS.items() if codec.tags.intersection(tags)), default=1)
     tree: dict[str, Any] = {"format": FORMAT, "version": version}
     tree |= {"estimator": model._name, "form": model._predictor.form, **parts}
+    if hasattr(model, "feature_names_in_"):  # which earlier releases can do without
+        tree["columns"] = model.feature_names_in_.tolist()
     members = {"model.json": json.dumps(tree, allow_nan=False).encode()}
     members |= {f"arrays/{number}": blob for number, blob in enumerate(blobs)}
     with atomic_path(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
@@ -119,6 +134,13 @@ def _restore(tree: dict[str, Any], codec: Codec) -> Any:
     fitted = section("fitted")
     vars(model).update({own or name: fitted[name] for name, own in model._saved.items()})
     model._predictor = _PREDICTORS[tree["form"]](**section("predictor"))
+    if "columns" in tree:
+        _check_types({"columns": tree["columns"]})
+        model.feature_names_in_ = np.array(tree["columns"], object)
+    _check_types(model.get_params(deep=False) | fitted | model._predictor.fields())
+    if isinstance(model._predictor, SupportExpansion):
+        with warnings.catch_warnings(action="ignore"):  # they were given in training
+            model.kernel_._encoded(model._predictor.support)  # checks each input
     model._run()  # checks the route, n_jobs and memory
     problems = 1
     if isinstance(model, SequenceClassifier):
@@ -126,11 +148,12 @@ def _restore(tree: dict[str, Any], codec: Codec) -> Any:
         check_choice("multi_class", model.multi_class_, ("ovr", "ovo"))
         problems = problem_count(classes, model.multi_class_)
         calibration = model.calibration_
-        if calibration is not None and np.array(calibration, float).shape != (classes + 1,):
+        if calibration is not None and not (
+            _is_of(calibration, [int | float]) and len(calibration) == classes + 1
+        ):
             raise InputError("its calibration does not match its classes")
     if not (
-        isinstance(model.kernel_, Kernel)
-        and isinstance(model.metadata_, dict)
+        model.support_.shape == model._dual.shape[1:]
         and len(model._dual.shape) == 2
         and problems > 0
         and (model.intercept_.dtype, model.intercept_.shape) == (np.float64, (problems,))
@@ -138,3 +161,17 @@ def _restore(tree: dict[str, Any], codec: Codec) -> Any:
     ):
         raise InputError("its weights do not match its kernel and classes")
     return model
+
+
+def _check_types(fields: dict[str, Any]) -> None:
+    for name, value in fields.items():
+        if name in _TYPES and not _is_of(value, _TYPES[name]):
+            raise InputError(f"its {name} is {value!r:.40}, which is of the wrong type")
+
+
+def _is_of(value: Any, kind: Any) -> bool:
+    if isinstance(kind, list):
+        return isinstance(value, list) and all(_is_of(item, kind[0]) for item in value)
+    if isinstance(kind, str):
+        return hasattr(value, "dtype") and value.dtype.kind in kind
+    return isinstance(value, kind)

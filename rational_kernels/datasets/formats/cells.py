@@ -9,6 +9,7 @@ from wfst.errors import Message, SizeLimitError
 
 from ..records import Origin, flag, log, peek
 from ..source import MAX_RECORD_CHARACTERS, Line, too_long
+from .quoting import Quoting
 
 MAX_COLUMNS = 10_000
 
@@ -22,31 +23,36 @@ def split_rows(
     lines: Iterable[Line], delimiter: str, origin: Origin, *, quotes: bool | None, spaced: bool
 ) -> Iterator[Row]:
     """The rows that are not blank. `spaced` says that a space follows each delimiter."""
-    rest = iter(lines)
+    head, rest = peek(lines, lambda line: len(line[1]))
+    quoting = Quoting([text for _, text in head], delimiter)
+    rewrite = quoting.as_csv
     for number, text in rest:
-        if quotes is not False and '"' in text:
+        if quotes is not False and '"' in rewrite(text):
             # Whether cells are quoted only matters from the first quotation mark on.
             sample, rest = peek(chain([(number, text)], rest), lambda line: len(line[1]))
             if quotes is None:
-                quotes = _are_quoted([line for _, line in sample], delimiter)
+                quotes = _are_quoted([rewrite(line) for _, line in sample], delimiter)
                 enclose = Message("enclose cells (else give ", flag("quotes", False), ")")
                 meaning = enclose if quotes else "are text"
                 log.info(Message(f"{origin.name}: quotation marks ", meaning))
             if quotes:
-                yield from _quoted_rows(rest, delimiter, origin, spaced=spaced, strict=True)
+                rewritten = ((number, rewrite(text)) for number, text in rest)
+                for row in _quoted_rows(rewritten, delimiter, origin, spaced=spaced, strict=True):
+                    yield Row(row.line, quoting.as_written(row.cells))
             else:
                 yield from split_rows(rest, delimiter, origin, quotes=False, spaced=spaced)
             return
         cells = text.split(delimiter, MAX_COLUMNS)
         if spaced:
             cells = [cell.lstrip(" ") for cell in cells]
-        if _is_filled(cells, number, origin):
+        if is_filled(cells, number, origin):
             yield Row(number, cells)
 
 
 def trial_rows(lines: list[Line], delimiter: str, origin: Origin) -> list[Row]:
     """A forgiving split, for comparing delimiters that may be wrong."""
-    lines = [(number, text.replace("\r", " ")) for number, text in lines]
+    rewrite = Quoting([text for _, text in lines], delimiter).as_csv
+    lines = [(number, rewrite(text).replace("\r", " ")) for number, text in lines]
     try:
         if delimiter == "\t" and not _are_quoted([text for _, text in lines], delimiter):
             return list(split_rows(lines, delimiter, origin, quotes=False, spaced=False))
@@ -55,7 +61,7 @@ def trial_rows(lines: list[Line], delimiter: str, origin: Origin) -> list[Row]:
         return []
 
 
-def _is_filled(cells: list[str], line: int, origin: Origin) -> bool:
+def is_filled(cells: list[str], line: int, origin: Origin) -> bool:
     if len(cells) > MAX_COLUMNS:
         raise SizeLimitError(
             f"{origin.name}, line {line}: more than the limit of {MAX_COLUMNS:,} columns"
@@ -78,7 +84,7 @@ def _quoted_rows(
 
     try:
         for cells in _reader(texts(), delimiter, skipinitialspace=spaced, strict=strict):
-            if _is_filled(cells, start, origin):
+            if is_filled(cells, start, origin):
                 yield Row(start, cells)
             start = size = 0
     except csv.Error as error:
@@ -98,19 +104,23 @@ def _reader(texts: Iterable[str], delimiter: str, **dialect: Any) -> Any:
 def _are_quoted(texts: list[str], delimiter: str) -> bool:
     """Whether a program that quotes cells could have written these lines."""
     reader = _reader(texts, delimiter, strict=True)
-    done = 0
+    done, has_bare_marks, spans_lines = 0, False, False
     try:
         for cells in reader:
             written, done = texts[done : reader.line_num], reader.line_num
             if _are_whole_rows(written, delimiter, len(cells)):
                 return False
             joined = "\n".join(written)
-            if any('"' in cell and cell.replace('"', '""') not in joined for cell in cells[:50]):
-                return False
+            spans_lines |= len(written) > 1
+            has_bare_marks |= any(
+                '"' in c and c.replace('"', '""') not in joined for c in cells[:50]
+            )
     except csv.Error:
         # An unclosed cell is forgiven only if a long sample, mostly well formed, ends inside it.
-        return reader.line_num == len(texts) and done > len(texts) // 2 > 100
-    return True
+        if not (reader.line_num == len(texts) and done > len(texts) // 2 > 100):
+            return False
+    # Some writers quote only the cells that would otherwise break a row.
+    return spans_lines or not has_bare_marks
 
 
 def _are_whole_rows(texts: list[str], delimiter: str, width: int) -> bool:

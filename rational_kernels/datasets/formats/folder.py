@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...runtime.errors import InputError, warn
+from ..archives import CLUTTER
 from ..records import Options, Origin, Record, listed, log
 from ..source import MAX_RECORD_CHARACTERS, open_source, suffix_of, too_long
+from . import annotations
 from .registry import FORMATS, claimant, read_file
-
-_CLUTTER = {"Thumbs.db", "desktop.ini", "__MACOSX"}
 
 
 def read_folder(folder: Path, options: Options) -> Iterator[Record]:
@@ -32,24 +32,29 @@ def _entries(folder: Path) -> list[Path]:
     return sorted(
         entry
         for entry in folder.iterdir()
-        if not entry.name.startswith(".") and entry.name not in _CLUTTER
+        if not entry.name.startswith(".") and entry.name not in CLUTTER
     )
 
 
 def _read_files(folder: Path, root: Path, options: Options) -> Iterator[Record]:
     for path in _entries(folder):
-        name, suffix = path.relative_to(root).as_posix(), suffix_of(path)
+        name = path.relative_to(root).as_posix()
         if path.is_dir():
             if path.resolve() in (parent.resolve() for parent in path.parents):
                 raise InputError(f"{path} is a link to a folder that contains it")
             yield from _read_files(path, root, options)
-        elif not options.format and (claimed := claimant(str(path))) and claimed.read:
-            yield from claimed.read(str(path), options)
-        elif options.format or any(suffix in known.suffixes for known in FORMATS.values()):
+        elif not options.format and claimant(str(path)) is FORMATS["lattices"]:
+            yield from read_file(str(path), options)
+        elif options.format or _holds_records(str(path)):
             for number, record in enumerate(read_file(str(path), options), 1):
                 yield record._replace(id=record.id or f"{name}:{number}")
         else:
             yield Record(Origin(str(path)), 1, _document(str(path), options), id=name)
+
+
+def _holds_records(path: str) -> bool:
+    groups = ({".zip"}, annotations.SUFFIXES, *(known.suffixes for known in FORMATS.values()))
+    return bool(claimant(path)) or any(suffix_of(path) in group for group in groups)
 
 
 def _document(path: str, options: Options) -> str:

@@ -11,10 +11,12 @@ from typing import Any, NamedTuple
 from wfst.errors import FormatError
 from wfst.formats.interface import is_lattice_file
 
+from ..archives import unpacked
 from ..lattices import read_lattice_file
-from ..records import Options, Record, log
+from ..records import Options, Record, flag, log
 from ..source import Source, name_of, open_source
-from . import jsonl, layout, lines, sequences, table
+from . import json_text, layout, libraries, lines, sequences, table
+from .annotations import refuse_annotations
 
 
 class Format(NamedTuple):
@@ -22,51 +24,52 @@ class Format(NamedTuple):
 
     Attributes:
         title: Its name in messages.
-        read: Yields the records of a `Source`, or of a path if the format has `claims`. None for a
-            format that is recognised only to refuse it by name.
+        read: Yields the records of a `Source`, or of a path if the format has `claims`.
         recognises: Whether a text's first lines are in this format. The first such entry wins.
         suffixes: The endings of file names that choose it when no entry recognises the lines.
         claims: Only for a format that is not lines of text: whether the file at a path is in it.
     """
 
     title: str
-    read: Callable[[Any, Options], Iterator[Record]] | None
+    read: Callable[[Any, Options], Iterator[Record]]
     recognises: Callable[[Source, Options], bool] | None = None
     suffixes: Collection[str] = ()
     claims: Callable[[str], bool] | None = None
 
 
-def _recognises_arff(source: Source, options: Options) -> bool:
-    starts = (text[:10].lower() for text in source.filled)
-    return source.suffix == ".arff" or "@relation " in starts
-
-
+_TABLE = "a table"
 _FASTA_SUFFIXES = (".fasta", ".fa", ".fna", ".faa", ".fas", ".ffn")
 
 FORMATS = {
-    "arff": Format("ARFF", None, _recognises_arff),
-    "csv": Format("a table", table.read, suffixes=layout.SUFFIXES),  # infers the delimiter
-    "tsv": Format("a table", table.read_tsv),
+    # First, since an array may be one line that is too long for the others to look at.
+    "jsonl": Format("JSON", json_text.read, json_text.recognises, json_text.SUFFIXES),
+    "arff": Format("ARFF", libraries.read_arff, libraries.recognises_arff, (".arff",)),
+    "csv": Format(_TABLE, table.read, suffixes=layout.SUFFIXES),  # infers the delimiter
+    "tsv": Format(_TABLE, table.read_tsv),
     "fasta": Format("FASTA", sequences.read_fasta, sequences.recognises_fasta, _FASTA_SUFFIXES),
     "fastq": Format("FASTQ", sequences.read_fastq, sequences.recognises_fastq, (".fastq", ".fq")),
-    "jsonl": Format("JSON Lines", jsonl.read, jsonl.recognises, (".jsonl", ".ndjson", ".json")),
     "fasttext": Format("fastText lines", lines.read_fasttext, lines.recognises_fasttext),
     "trec": Format("TREC lines", lines.read_trec, lines.recognises_trec),
     "lines": Format("one input on each line", lines.read_plain),
+    "workbook": Format("a workbook", libraries.read_workbook, claims=libraries.is_workbook),
+    "parquet": Format("Parquet", libraries.read_parquet, claims=libraries.is_parquet),
     "lattices": Format("lattices", read_lattice_file, claims=is_lattice_file),
 }
-FORMAT_NAMES = tuple(name for name, known in FORMATS.items() if known.read)
+FORMAT_NAMES = tuple(FORMATS)
 
 
 def read_file(path: str, options: Options) -> Iterator[Record]:
-    chosen = FORMATS[options.format] if options.format else claimant(path)
-    opened: Any = nullcontext(path) if chosen and chosen.claims else open_source(path, options)
-    with opened as source:
-        chosen, name = chosen or _infer(source, options), name_of(path)
-        if chosen.read is None:
-            raise FormatError(f"{name} is {chosen.title}, which cannot be read; save it as CSV")
-        log.info("%s: read as %s", name, chosen.title)
-        yield from chosen.read(source, options)
+    with unpacked(path) as path:
+        chosen = FORMATS[options.format] if options.format else claimant(path)
+        if options.sheet is not None and chosen is not FORMATS["workbook"]:
+            raise FormatError(f"{name_of(path)} is not a workbook; leave out ", flag("sheet"))
+        opened: Any = nullcontext(path) if chosen and chosen.claims else open_source(path, options)
+        with opened as source:
+            chosen = chosen or _infer(source, options)
+            if chosen.title == _TABLE or (chosen is FORMATS["lines"] and not options.format):
+                refuse_annotations(source, options)
+            log.info("%s: read as %s", name_of(path), chosen.title)
+            yield from chosen.read(source, options)
 
 
 def claimant(path: str) -> Format | None:
@@ -77,11 +80,11 @@ def claimant(path: str) -> Format | None:
 def _infer(source: Source, options: Options) -> Format:
     if options.delimiter:
         return FORMATS["csv"]
-    if not source.filled:
-        return FORMATS["lines"]
     for known in FORMATS.values():
         if known.recognises and known.recognises(source, options):
             return known
+        if not source.filled:
+            return FORMATS["lines"]
     for known in FORMATS.values():
         if source.suffix in known.suffixes:
             return known

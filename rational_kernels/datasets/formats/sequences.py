@@ -6,6 +6,7 @@ from itertools import islice
 
 from ...runtime.errors import warn
 from ..columns import NAMES, are_ids, are_numbers, folded, repeat
+from ..dataset import split_kind
 from ..records import Options, Origin, Record, column_flag, flag, log, peek, shown
 from ..source import MAX_RECORD_CHARACTERS, Line, Source, too_long
 
@@ -13,6 +14,10 @@ _NOT_RESIDUE = re.compile(r"[^A-Za-z*.? \t-]")
 _FIELD = re.compile(r"\[[^\[\]]*\]|[^\s|;]+")
 _MAX_FIELDS = 100
 _BINARY_LABELS = frozenset(["0", "1", "-1", "+1", "pos", "neg", "positive", "negative"])
+# NCBI's and UniProt's ids start with the name of a database.
+_DATABASE = re.compile(r"(lcl|gb|gi|ref|emb|dbj|sp|tr|pdb|pir|prf|pat|gnl|bbs|tp[gde])\|")
+# A sequencer's `1:N:0:ATCACG`, or a place such as `chr1:100-200`.
+_NO_LABEL = re.compile(r"\S*\d:\w")
 
 Entry = tuple[int, str, str]
 """The number of a header's line, its text and the sequence."""
@@ -114,19 +119,28 @@ def _label_field(headers: list[str], options: Options) -> str | None:
     for name in sorted(NAMES["label"], key=lambda name: (name != "label", name)):
         if name in fields[0]:
             return name
+    if any(map(_DATABASE.match, headers)):
+        return None
     if _are_labels(headers, options) and not (options.numeric and are_ids(headers)):
         return ""
-    # With more fields than an id and a label, the header is a description.
-    pairs = [f for f in fields if f.keys() == {"1", "2"}]
+    # With more fields than an id, a label and a split, the header is a description.
+    pairs = [f for f in fields if f.keys() == {"1", "2"} or _ends_in_split(f)]
     if 2 * len(pairs) <= len(fields):
         return None
     first, second = ([pair[position] for pair in pairs] for position in "12")
-    if repeat(first) and len(set(first)) < len(set(second)) and not options.numeric:
+    is_few = repeat(first) and len(set(first)) < len(set(second))
+    if is_few and not options.numeric and _are_labels(first, options):
         return "1"
     return "2" if _are_labels(second, options) else None
 
 
+def _ends_in_split(fields: dict[str, str]) -> bool:
+    return fields.keys() == {"1", "2", "3"} and split_kind(fields["3"]) in ("train", "test", "dev")
+
+
 def _are_labels(values: list[str], options: Options) -> bool:
+    if any(map(_NO_LABEL.match, values)):
+        return False
     known = options.classes or _BINARY_LABELS
     return repeat(values) or set(values) <= known or (options.numeric and are_numbers(values))
 

@@ -6,14 +6,16 @@ from dataclasses import replace
 from typing import Any
 
 from ...runtime.errors import InputError, warn
-from ..columns import choose_columns, is_known_name
+from ..columns import choose_columns, is_known_name, is_number, join_letter_columns, repeat
 from ..lattices import lattice_locator
-from ..records import Options, Origin, Record, flag, log, peek, shown
+from ..records import Options, Origin, Record, flag, listed, log, peek, shown
 from ..source import Source
 from .cells import Row, split_rows
 from .layout import SUFFIXES, Layout, choose_delimiter, column_of, infer_layout
 
 _DELIMITER_NAMES = {"\t": "tab", ",": "comma", ";": "semicolon"}
+_MISSING = {"", "na", "n/a", "nan", "null", "none", "?", "-"}
+_UNIT = re.compile(r"\(.+\)|\[.+\]|%|°[CF]|[pnuµμm]M|\w{1,5}/\w{1,5}")
 
 
 def recognises(source: Source, options: Options) -> bool:
@@ -34,21 +36,47 @@ def read(source: Source, options: Options) -> Iterator[Record]:
     if spaced:
         log.info("%s: the spaces after delimiters are not part of the cells", origin.name)
     rows = split_rows(source.lines, delimiter, origin, quotes=quotes, spaced=spaced)
+    yield from records_of_rows(rows, delimiter + " " * spaced, options, origin)
+
+
+def records_of_rows(
+    rows: Iterator[Row], joint: str | None, options: Options, origin: Origin
+) -> Iterator[Record]:
+    """`joint` is the text that stood between the cells, if they were ever one line."""
     sample, rows = peek(rows, lambda row: sum(map(len, row.cells)) + len(row.cells))
     if not sample:
         return
-    layout = infer_layout(sample, delimiter, options, origin)
+    layout = infer_layout(sample, (joint or "\t")[0], options, origin)
     if not layout.body:
         return
-    whole = [row for row in layout.body if row.cells != layout.header]
-    columns = [column_of(whole, position) for position in range(len(layout.names))]
-    roles = choose_columns(layout.names, columns, options, origin)
-    make_input = input_maker(columns[roles["input"]], source)
+    whole, names = [row for row in layout.body if row.cells != layout.header], [*layout.names]
+    columns = [column_of(whole, position) for position in range(len(names))]
+    letters = join_letter_columns(names, columns, options)
+    roles = choose_columns(names, columns, options, origin)
+    if layout.header and whole:
+        _refuse_units(whole[0], columns, roles.get("label"), origin)
+    make_input = input_maker(columns[own := roles["input"]], origin)
+    is_spelt = own in letters
     others = [roles.get(role) for role in ("label", "id", "group", "split")]
     body = (row for row in rows if row.line >= layout.first_line)
-    for line, cells in _mended(body, layout, roles, delimiter + " " * spaced, options, origin):
+    for line, cells in _mended(body, layout, roles, joint, options, origin):
+        text = "".join(c.strip() for c in cells[own : letters.stop]) if is_spelt else cells[own]
+        if is_spelt and len(text) != len(letters):
+            expected = f"expected one letter in each of {len(letters)} columns"
+            raise origin.error(line, f"{expected}, got {shown(text)}")
         fields = [None if position is None else cells[position] for position in others]
-        yield Record(origin, line, make_input(cells[roles["input"]]), *fields)
+        yield Record(origin, line, make_input(text), *fields)
+
+
+def _refuse_units(first: Row, columns: list[list[str]], label: int | None, origin: Origin) -> None:
+    """Text above a column of measurements is part of its heading, not a class of one record."""
+    for position, (top, *rest) in enumerate(columns):
+        are_numeric = len(rest) > 1 and all(map(is_number, filter(None, rest))) and any(rest)
+        if not are_numeric or is_number(top) or top.casefold() in _MISSING:
+            continue
+        if _UNIT.fullmatch(top) or (position == label and not repeat(rest)):
+            problem = f"{shown(top)} stands above a column of numbers"
+            raise origin.error(first.line, f"{problem}; if this is a row of units, delete it")
 
 
 def read_tsv(source: Source, options: Options) -> Iterator[Record]:
@@ -63,9 +91,9 @@ def _is_spaced(lines: list[str], delimiter: str) -> bool:
     return spaced > 0.7 * len(divided) and any(delimiter + " " in line for line in unquoted)
 
 
-def input_maker(sample: list[str], source: Source) -> Callable[[str], Any]:
+def input_maker(sample: list[str], origin: Origin) -> Callable[[str], Any]:
     """Text is kept as it stands, but spaces around sequences and paths are not part of them."""
-    if locate := lattice_locator(sample, source):
+    if locate := lattice_locator(sample, origin):
         return locate
     if any(sample) and not any(" " in value for value in sample):
         return lambda cell: cell if " " in cell.strip() else cell.strip(" \xa0")
@@ -86,7 +114,7 @@ def _read_one_column(source: Source, options: Options) -> Iterator[Record]:
     values = [text.strip() for _, text in sample[has_header:]]
     if values:
         choose_columns([first if has_header else ""], [values], options, source.origin)
-    make_input = input_maker(values, source)
+    make_input = input_maker(values, source.origin)
     for line, text in cells_again:
         yield Record(source.origin, line, make_input(text))
 
@@ -95,14 +123,11 @@ def _mended(
     rows: Iterator[Row],
     layout: Layout,
     roles: dict[str, int],
-    joint: str,
+    joint: str | None,
     options: Options,
     origin: Origin,
 ) -> Iterator[Row]:
-    """Fit rows to the table's width where only one reading is possible, and warn of those mended.
-
-    `joint` is the text that stood between the cells.
-    """
+    """Fit rows to the table's width where there is only one way to, and warn of those mended."""
     width = len(layout.names)
     input_is_last = roles["input"] == width - 1
     faults: dict[str, tuple[int, int]] = {}
@@ -119,7 +144,7 @@ def _mended(
         end = len(cells)
         # Drop empty cells at the end. If the input is last, drop only the table's usual padding:
         # any more stand for delimiters at the end of its text.
-        floor = max(width, end - layout.padding) if input_is_last else width
+        floor = max(width, end - layout.padding) if input_is_last and joint else width
         while end > floor and not cells[end - 1].strip():
             end -= 1
         if end < width:
@@ -128,7 +153,7 @@ def _mended(
             count("end before the last column", line)
         elif end > width:
             split_number = options.numeric and cells[width - 1].strip().isdecimal()
-            if not input_is_last or split_number:
+            if joint is None or not input_is_last or split_number:
                 raise _misfit(row, width, joint, origin)
             count("spill past the last column; their cells were joined back into the input", line)
             row = Row(line, [*cells[: width - 1], joint.join(cells[width - 1 : end])])
@@ -138,7 +163,9 @@ def _mended(
         warn(message)
 
 
-def _misfit(row: Row, width: int, joint: str, origin: Origin) -> InputError:
+def _misfit(row: Row, width: int, joint: str | None, origin: Origin) -> InputError:
+    if joint is None:
+        return origin.error(row.line, f"{listed(row.cells[width:])} stands beside the table")
     problem = f"expected {width} cells but found {len(row.cells)} in {shown(joint.join(row.cells))}"
     quote = "quote cells that hold the delimiter or a line break, check "
     others = flag("delimiter"), ", or give ", flag("format", "lines"), " for plain text"

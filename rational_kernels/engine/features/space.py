@@ -132,6 +132,8 @@ class FeatureTable:
     def validate(self) -> None:
         if self.values.dtype != np.float64 or self.values.shape[:1] != (len(self.space),):
             raise InputError("its weights do not match its features")
+        if not isinstance(self.default, int | float):
+            raise InputError(f"the weight of other features is {self.default!r:.40}")
 
     @property
     def nbytes(self) -> int:

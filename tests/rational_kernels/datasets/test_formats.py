@@ -127,7 +127,7 @@ def test_plain_lines_end_only_at_line_feeds(tmp_path):
         ("a.txt", "__label__a one\ntwo\n", "line 2: the record has no label"),
         ("a.jsonl", '{"text": "a"}\n{"text": null}\n', "line 2: expected text"),
         ("a.jsonl", '{"text": "a",}\n', "line 1.*one whole object"),
-        ("a.json", '[{"text": "a"}]\n', "one whole object"),
+        ("a.json", '[{"text": "a"}\n', "one whole object"),
         ("a.jsonl", '{"text": "a", "label": ["x", "y"]}\n', "not one value"),
         ("a.jsonl", '{"text": "\\ud83d"}\n', "surrogate"),
         pytest.param("a.jsonl", "[" * 100_000, "nested", id="deep"),

@@ -45,7 +45,7 @@ def test_the_documentation_lists_every_format():
         ({"label_column": "absent"}, ["label_column"]),
         ({"groups": "absent"}, ["groups"]),
         ({"input_column": 1, "label_column": 1}, ["input_column", "label_column"]),
-        ({"format": "arff"}, ["format"]),
+        ({"format": "xml"}, ["format"]),
         ({"encoding": "undefined"}, ["encoding"]),
     ],
 )

@@ -32,8 +32,8 @@ def test_characters_that_straddle_blocks(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("déjà vu\n".encode() + b"bad \xff\n", "line 2: the text is not valid utf-8.*--encoding"),
-        ("text\n".encode("utf-16-le"), "--encoding utf-16-le"),
+        ("déjà vu\n".encode() + b"bad \xff\n", "line 1: .*not UTF-8.*--encoding"),
+        ("text\n".encode("utf-16-le"), "--encoding.*utf-16-le"),
         (b"PK\x03\x04rest", "Excel"),
         (gzip.compress(b"one\ntwo\n", mtime=0)[:-6], "incomplete gzip"),
     ],
@@ -74,6 +74,9 @@ SEEDS = {
     "a.fa": b">a label=1\nACGT\nAC\n>b label=0\nGG\n",
     "a.fq": b"@a x\nAC\n+\nII\n@b x\nG\n+\n@\n",
     "a.jsonl": b'{"text": "a\\u00e9", "label": 1}\n{"text": ["b"], "label": "2"}\n',
+    "a.json": b'[{"text": "a", "label": 1},\n {"text": ["b"], "label": "2"}]\n',
+    "a.arff": b"@relation r\n@attribute text string\n@attribute class {x,y}\n@data\n'a b',x\nc,y\n",
+    "d.csv": b"'text','label'\n'it''s, \"so\"','x'\n'b c','y'\n",
     "a.txt": b"__label__a one\n__label__b two\n",
     "a.label": b"NUM:dist How far ?\nLOC:city Where ?\n",
     "a.gz": gzip.compress(b"a\tone two\nb\tthree four\n", mtime=0),

@@ -38,7 +38,7 @@ def test_two_class_metrics_follow_the_positive_label(label, sign):
 def test_undefined_metrics_are_none():
     assert measure(Outcome(np.array(["a", "a"]), np.array([1.0, -1]), CLASSES))["roc_auc"] is None
     flat = measure(Outcome(np.array([1.0, 5]), np.array([3.0, 3]), None))
-    assert flat == {"rmse": 2, "spearman": None}
+    assert flat == {"rmse": pytest.approx(2), "spearman": None}
 
 
 def test_rejection_drops_the_least_confident_and_keeps_ties_together():
