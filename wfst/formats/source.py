@@ -114,7 +114,8 @@ class Source:
             section = 0
             yield section, 1, b""  # an empty file is one empty section
             for line, block in self.blocks():
-                first, *others = separator.split(block) if hint in block else [block]
+                may_split = hint[:1] in block and hint in block  # one byte is found fastest
+                first, *others = separator.split(block) if may_split else [block]
                 yield section, line, first
                 for before, piece in itertools.pairwise([first, *others]):
                     section, line = section + 1, line + before.count(b"\n") + 1
