@@ -1,5 +1,6 @@
 """ZIP archives: one that holds a single data file stands for that file."""
 
+import lzma
 import os
 import shutil
 import tempfile
@@ -15,11 +16,20 @@ from .records import listed, log
 from .source import Unpacked, check_size, name_of
 
 CLUTTER = {"Thumbs.db", "desktop.ini", "__MACOSX"}
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    OSError,
+    RuntimeError,
+    UnicodeError,
+)
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 
 
 def first_bytes(path: str, count: int) -> bytes:
-    """None are taken from a pipe, which could not be read again."""
+    """Empty for a pipe, which could not be read again."""
     if path == "-" or not os.path.isfile(path):
         return b""
     with open(path, "rb") as file:
@@ -58,13 +68,12 @@ def unpacked(path: str) -> Iterator[str]:
 def _opened(path: str) -> Iterator[zipfile.ZipFile]:
     try:
         with zipfile.ZipFile(path) as archive:
-            size = sum(
-                info.file_size for info in archive.infolist()
-            )  # no member can exceed its own
+            # zipfile stops at the size that each member declares.
+            size = sum(info.file_size for info in archive.infolist())
             check_size(name_of(path), size, os.path.getsize(path))
             yield archive
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError) as error:
-        problem = f"is a damaged or locked zip archive or Excel workbook: {error}"
+    except _DAMAGE as error:
+        problem = f"cannot be unpacked as a zip archive or Excel workbook: {error}"
         raise FormatError(f"{name_of(path)} {problem}") from None
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from statistics import fmean
+from statistics import fmean, median
 
 from wfst.errors import FormatError, InputError
 
@@ -37,7 +37,7 @@ _CODE = re.compile(r"[\w.:#-]*")
 _BASES = re.compile(r"[ACGTUN]{3,}|[acgtun]{3,}")
 _RESIDUES = re.compile(r"[ACDEFGHIKLMNPQRSTVWXY*_.-]{7,}|[ACGTUNacgtun]{7,}")
 _FEWEST_LETTER_COLUMNS = 8
-_CLEARLY_LONGER = 1.5
+_CLEARLY_LONGER, _FAR_SHORTER = 1.5, 1 / 3  # ratios of mean lengths
 _ENOUGH_ROWS = 8
 
 Values = Sequence[str]
@@ -105,6 +105,10 @@ def _are_sequences(values: Values) -> bool:
     return sum(bool(_RESIDUES.fullmatch(value)) for value in values) > 0.8 * len(values)
 
 
+def _are_sentences(values: Values) -> bool:
+    return 2 * sum(value.count(" ") > 1 for value in values) > len(values)
+
+
 def join_letter_columns(names: list[str], columns: list[list[str]], options: Options) -> range:
     """Many columns of one letter each are a sequence, which is moved into the first of them."""
     asked = {str(column) for role, column in options.columns.items() if role != "input"}
@@ -117,7 +121,13 @@ def join_letter_columns(names: list[str], columns: list[list[str]], options: Opt
     runs = ([*run] for holds, run in groupby(range(len(names)), holds_letters) if holds)
     if len(run := max(runs, key=len, default=[])) < _FEWEST_LETTER_COLUMNS:
         return range(0)
-    first, last = run[0], run[-1]
+    # A class of one letter may stand at either end: its name or its few values give it away.
+    stems, sizes = [re.sub(r"\d", "", name) for name in names], [len(set(c)) for c in columns]
+    run = [i for i in run if stems[i] == stems[run[len(run) // 2]]]
+    first, last, usual = run[0], run[-1], median(sizes[i] for i in run)
+    is_doubtful = not (names[first] or asked) and 2 * min(sizes[first], sizes[last]) <= usual
+    if is_doubtful or last - first >= len(run) or len(run) < _FEWEST_LETTER_COLUMNS:
+        return range(0)
     name = names[first] and f"{names[first]} to {names[last]}"
     if options.input_column not in (None, name):
         return range(0)
@@ -199,21 +209,22 @@ class _Chooser:
     def check_rivals(self) -> None:
         """Ask if a column that is left over has as good a claim to be the input."""
         own = self.roles["input"]
+        if folded(self.names[own]) == "lattice":
+            return
         chosen, is_named = self.columns[own], folded(self.names[own]) in NAMES["input"]
 
         def is_rival(values: Values) -> bool:
-            if are_numbers(values) or are_ids(values):
+            if are_numbers(values) or are_ids(values) or len(set(values)) == 1:
                 return False
-            if _are_sequences(chosen) and _are_sequences(values):
-                return True
             ratio = fmean(map(len, values)) / max(fmean(map(len, chosen)), 1)
-            if repeat(chosen) and len(set(values)) > len(set(chosen)):
-                return ratio * _CLEARLY_LONGER > 1 or len(set(chosen)) ** 2 <= len(chosen)
-            return (
-                not is_named
-                and ratio > _CLEARLY_LONGER
-                and not are_classes(values, self.options.classes)
-            )
+            varies_more = repeat(chosen) and len(set(values)) > len(set(chosen))
+            if _are_sequences(values):  # but a barcode or a category is no rival to a long read
+                is_alike = _are_sequences(chosen) and not (is_named and repeat(values))
+                return ratio > _FAR_SHORTER and (varies_more or is_alike)
+            if is_named:  # a text may well repeat, once for each person who labelled it
+                return varies_more and _are_sentences(values) and not _are_sentences(chosen)
+            is_label = are_classes(values, self.options.classes)
+            return not is_label and (varies_more or ratio > _CLEARLY_LONGER)
 
         others = [i for i in self.unclaimed() if is_rival(self.columns[i])]
         if others:
@@ -260,7 +271,11 @@ class _Chooser:
             # All of them repeat as labels do, and labels can be longer than short inputs.
             margin *= 2
             if len(pool) == 2 == len(self.unclaimed()) and "label" not in self.roles:
-                pool = [i for i in pool if all(map(_BASES.fullmatch, self.columns[i]))] or pool
+                pool = (
+                    [i for i in pool if _are_sequences(self.columns[i])]
+                    or [i for i in pool if all(map(_BASES.fullmatch, self.columns[i]))]
+                    or pool
+                )
         length = {i: fmean(map(len, self.columns[i])) for i in pool}
         longest = max(length.values(), default=0.0)
         pool = [i for i in pool if length[i] * margin > longest]

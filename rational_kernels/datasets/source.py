@@ -30,7 +30,8 @@ _BLOCK = 1 << 18
 Line = tuple[int, str]
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]  # in order of preference
-_MOST_CHAOS = 0.2  # charset-normalizer's own limit on how unlike text a reading may be
+# How unlike text a reading may be. As Windows-1252, Finnish scores up to 0.4 and Russian from 0.6.
+_MOST_CHAOS = 0.5
 _AS_IT_IS = "; give the file itself, with no pipe, further compression or other format named"
 _NOT_TEXT = {
     b"PK\x03\x04": "a zip archive or an Excel workbook" + _AS_IT_IS,
@@ -171,12 +172,15 @@ def _decoder(encoding: str) -> codecs.IncrementalDecoder:
 
 
 def _encoding_of(block: bytes, name: str, line: int) -> str:
-    """`block` starts on that line."""
+    """The encoding of a file, by its first block that is not ASCII, which starts on `line`."""
     telling = [(n, text) for n, text in enumerate(block.split(b"\n"), line) if not text.isascii()]
     # Among many plain lines, a few foreign ones would pass for any encoding. UTF-16 is kept whole.
     sample = block if 0 in block else b"\n".join(text for _, text in telling)
-    if len(block) == _BLOCK and 0 not in block:  # it may end inside a character
-        sample = re.sub(rb"[\xc0-\xff][\x80-\xbf]{0,2}\Z", b"", sample)
+    if len(block) == _BLOCK:  # it may end inside a character
+        half = (
+            rb"(?s)(.[\xd8-\xdb]|[\xd8-\xdb].)" if 0 in block else rb"[\xc0-\xff][\x80-\xbf]{0,2}"
+        )
+        sample = re.sub(half + rb"\Z", b"", sample)
     # Its own ranking can put Windows-1252 before valid UTF-8 that holds rare signs.
     readings = from_bytes(
         sample, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
@@ -187,11 +191,15 @@ def _encoding_of(block: bytes, name: str, line: int) -> str:
     if found is None or not (is_sure or found.chaos < _MOST_CHAOS):
         raise Origin(name).error(
             line,
-            f"from here on ({text[:30]!r}) the file is not UTF-8, marked UTF-16 or Windows-1252 "
-            "text; name its encoding with ",
-            *(flag("encoding"), ", such as cp1251, gbk or utf-16-le"),
+            "from here on the file is not UTF-8 or marked UTF-16, and does not look like "
+            "Windows-1252; name its encoding with ",
+            *(flag("encoding"), ", such as cp1251, cp1252, gbk or utf-16-le"),
         )
     if found.encoding == "cp1252":
+        if 2 * sum("\ufffd" not in own.decode(errors="replace") for _, own in telling) >= len(
+            telling
+        ):
+            return "utf-8"  # but damaged, which decoding will report with its line
         excerpt = shown(text.decode("cp1252", "replace"))
         guess = f"{name} is not UTF-8, so it is read as Windows-1252 (line {line}: {excerpt})"
         warn(f"{guess}; if that looks wrong, give ", flag("encoding"))

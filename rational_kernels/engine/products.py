@@ -84,7 +84,7 @@ class _Multiplier:
 
 
 def _suits_singles(job: WindowJob, words: Words) -> bool:
-    """Whether the table is too large for the cache, and no value can leave their range."""
+    """Whether the table is too large for the cache, and no value can leave the range of float32."""
     layers = [np.concatenate([arc[2].ravel() for arc in layer]) for layer in job.form.narrowest]
     factors = [*layers, job.x.profile.max(keepdims=True)]
     digits = sum(np.abs(np.log10(np.abs(own[own != 0]))).max(initial=0) for own in factors)

@@ -124,7 +124,7 @@ def check_reads(read: Sequence[Any], kinds: frozenset[str]) -> None:
             remedy = "it with its" if kind is int else "them with their"
             raise InputError(
                 f"the transducer reads {other} symbols but the inputs have {held} ones; read "
-                f"{remedy} symbol table"
+                f"{remedy} symbol table, or with token_type=byte if the numbers are Pynini's"
             )
     if "characters" in kinds and (words := [s for s in read if isinstance(s, str) and len(s) > 1]):
         raise InputError(

@@ -3,6 +3,7 @@
 import gzip
 import io
 import itertools
+import math
 import os
 import re
 import struct
@@ -80,7 +81,8 @@ class Source:
         from charset_normalizer import from_bytes
 
         # Not cp1252: symbols are too little like prose to judge, and ∃ in UTF-8 would pass for it.
-        if text := from_bytes(self.peek(1 << 62), cp_isolation=["utf_8", "utf_16"]).best():
+        options: Any = {"cp_isolation": ["utf_8", "utf_16"], "threshold": math.inf}
+        if text := from_bytes(self.peek(1 << 62), **options).best():
             self._buffer, self._used = str(text).encode(), 0
 
     def blocks(self) -> Iterator[tuple[int, bytes]]:

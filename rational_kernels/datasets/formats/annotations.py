@@ -12,7 +12,10 @@ from ..source import Source
 _COMMENT = re.compile(r"#|;;|(track|browser)\s")
 _EXTRACT = "take the sequences from the genome first, as `bedtools getfasta` does"
 # A table of intervals may have the inputs as well, as sequences or as sentences.
-_NO_INPUTS = r"(?!.*\t([A-Za-z]{12,}(\t|$)|[^\t ]+ [^\t ]+ [^\t ]))"
+_INPUT = re.compile(
+    r"(^|[\t,])([ACGTNacgtn]{6,}|[ACDEFGHIKLMNPQRSTVWY]{8,}|[^\t, ]++( [^\t, ]++){2,})(?=[\t,]|$)"
+)
+_CHROMOSOME = r"([Cc]hr[\dXYMIVU_]|[Ss]caffold|[Cc]ontig|N[CTW]_\d)[\w.]*"
 
 
 class _Kind(NamedTuple):
@@ -43,7 +46,7 @@ _KINDS = [
         _EXTRACT,
         (".bed", ".narrowpeak", ".broadpeak", ".bedgraph"),
         None,
-        _NO_INPUTS + r"((?i:chr|scaffold|contig)\S*\s+\d+\s+\d+(\s|$)|[\w.]+\t\d+\t\d\d+(\t|$))",
+        rf"{_CHROMOSOME}([\t ,]+\d+){{2}}([\t ,]|$)|(\d\d?|[XY]|MT)(\t\d{{3,}}){{2}}(\t|$)",
     ),
     _Kind(
         "SAM, a list of alignments",
@@ -60,6 +63,7 @@ _KINDS = [
         r"\S+\s+[0-9AB]\s+\d+\.\d*\s+\d+\.\d*\s+\S+(\s+[-\d.]+)?\s*$",
     ),
 ]
+_BED = next(kind for kind in _KINDS if ".bed" in kind.suffixes)
 SUFFIXES = frozenset(suffix for kind in _KINDS for suffix in kind.suffixes)
 
 
@@ -68,13 +72,16 @@ def refuse_annotations(source: Source, options: Options) -> None:
     if options.input_column is not None:
         return
     rows = [text for text in source.filled if not _COMMENT.match(text)]
-    if rows and not NAMES["input"].isdisjoint(map(folded, rows[0].split("\t")[:50])):
-        rows = []
+    cells = re.split("[\t,]", rows[0], maxsplit=50) if rows else []
+    names_inputs = not NAMES["input"].isdisjoint(map(folded, cells))
     for kind in _KINDS:
         is_marked = kind.mark and any(re.match(kind.mark, text) for text in source.filled)
         alike = sum(bool(kind.row and re.match(kind.row, text)) for text in rows)
-        share = 0.5 if source.suffix in kind.suffixes else 0.9
-        if is_marked or (alike and alike >= share * (len(rows) - (alike > 1))):  # less a header
+        is_alike = alike and alike >= 0.9 * (len(rows) - (alike > 1))  # less a header
+        if not (is_marked or source.suffix in kind.suffixes or (is_alike and not names_inputs)):
+            continue
+        divided = (text for text in rows if "\t" in text or "," in text)
+        if kind is not _BED or 2 * sum(bool(_INPUT.search(t)) for t in divided) <= len(rows):
             raise FormatError(
                 f"{source.origin.name} is {kind.title}, and holds no inputs; {kind.advice}. ",
                 *("If one column does hold them, name it with ", flag("input_column")),

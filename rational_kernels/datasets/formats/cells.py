@@ -104,14 +104,14 @@ def _reader(texts: Iterable[str], delimiter: str, **dialect: Any) -> Any:
 def _are_quoted(texts: list[str], delimiter: str) -> bool:
     """Whether a program that quotes cells could have written these lines."""
     reader = _reader(texts, delimiter, strict=True)
-    done, has_bare_marks, spans_lines = 0, False, False
+    done, has_bare_marks, breaks_a_row = 0, False, False
     try:
         for cells in reader:
             written, done = texts[done : reader.line_num], reader.line_num
             if _are_whole_rows(written, delimiter, len(cells)):
                 return False
             joined = "\n".join(written)
-            spans_lines |= len(written) > 1
+            breaks_a_row |= any(text.count(delimiter) < len(cells) - 1 for text in written)
             has_bare_marks |= any(
                 '"' in c and c.replace('"', '""') not in joined for c in cells[:50]
             )
@@ -120,7 +120,7 @@ def _are_quoted(texts: list[str], delimiter: str) -> bool:
         if not (reader.line_num == len(texts) and done > len(texts) // 2 > 100):
             return False
     # Some writers quote only the cells that would otherwise break a row.
-    return spans_lines or not has_bare_marks
+    return breaks_a_row or not has_bare_marks
 
 
 def _are_whole_rows(texts: list[str], delimiter: str, width: int) -> bool:

@@ -1,6 +1,7 @@
 """Workbooks, Parquet and ARFF, each parsed by an optional library and then read as any table."""
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -16,6 +17,7 @@ from .objects import records_of_objects
 from .table import records_of_rows
 
 _ADVICE = '{} needs a package that is not installed: pip install "rational-kernels[tables]"'
+_NOT_NOMINAL = re.compile(r"""(?i)^(@attribute\s+(?:'.*?'|".*?"|\S+))\s+(integer|date\b.*)$""")
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 
@@ -81,7 +83,7 @@ def read_parquet(path: str, options: Options) -> Iterator[Record]:
                     raise FormatError(f"{name_of(path)} has columns of one name: {listed(names)}")
                 for batch in file.iter_batches(1024):
                     yield from batch.to_pylist()
-        except (arrow.ArrowException, OSError, UnicodeError) as error:
+        except (arrow.ArrowException, OSError, OverflowError, UnicodeError) as error:
             reason = str(error).partition("\n")[0]
             raise FormatError(f"{name_of(path)} is a damaged Parquet file: {reason}") from None
 
@@ -112,7 +114,8 @@ def read_arff(source: Source, options: Options) -> Iterator[Record]:
     def texts() -> Iterator[str]:
         nonlocal line, text
         for line, text in source.lines:  # noqa: B007
-            yield text.strip()
+            # liac-arff would cut 1.7 to 1 in an integer attribute, and knows no dates.
+            yield _NOT_NOMINAL.sub(r"\1 string", text.strip())
 
     def rows() -> Iterator[Row]:
         try:
@@ -124,7 +127,7 @@ def read_arff(source: Source, options: Options) -> Iterator[Record]:
                 yield Row(line, cells)
         except UserError:
             raise
-        except (arff.ArffException, ValueError) as error:
+        except (arff.ArffException, ValueError, OverflowError) as error:
             problem = f"{shown(text)} is not valid ARFF ({type(error).__name__})"
             raise source.origin.error(line, problem) from None
 

@@ -6,24 +6,26 @@ _SWAPPED = str.maketrans("'\"", "\"'")
 
 
 class Quoting:
-    """That of a table which begins with the lines of `sample`."""
+    """How one table quotes its cells, as judged by the `sample` of its first lines."""
 
     def __init__(self, sample: list[str], delimiter: str) -> None:
         between = re.escape(delimiter)
 
-        def users(mark: str) -> int:
-            cell = re.compile(
-                rf"(^|{between}) ?{mark}(\\.|{mark}{mark}|[^{mark}])++{mark}({between}|$)"
-            )
-            return sum(bool(cell.search(text)) for text in sample if mark in text)
+        def cell_in(mark: str) -> re.Pattern[str]:
+            content = rf"(\\.|{mark}{mark}|[^{mark}])++"
+            return re.compile(rf"(^|(?<={between})) ?{mark}{content}{mark}(?={between}|$)")
 
         def row_of(content: str) -> re.Pattern[str]:
             cell = rf'(?:"{content}*+"|[^"{between}]*+)'
             return re.compile(rf"{cell}(?:{between}{cell})*+")
 
-        # Weka and SQL enclose cells in apostrophes. The two marks then change places for a while.
-        count = users("'")
-        self._swaps = count > users('"') and 2 * count >= sum(bool(t.strip()) for t in sample)
+        # Weka and SQL enclose cells in apostrophes. Such lines are parsed with ' and " exchanged.
+        single, double = cell_in("'"), cell_in('"')
+        users = sum("'" in text and bool(single.search(text)) for text in sample)
+        self._swaps = 2 * users >= max(1, sum(bool(text.strip()) for text in sample))
+        self._swaps &= not any(
+            double.search(single.sub("", t)) for t in sample if users and '"' in t
+        )
         # R and Weka put a backslash before a mark inside a cell, where CSV doubles it.
         self._by_backslash, self._by_doubling = row_of(r'(?:\\"|[^"])'), row_of('(?:""|[^"])')
 

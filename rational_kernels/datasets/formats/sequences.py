@@ -13,11 +13,14 @@ from ..source import MAX_RECORD_CHARACTERS, Line, Source, too_long
 _NOT_RESIDUE = re.compile(r"[^A-Za-z*.? \t-]")
 _FIELD = re.compile(r"\[[^\[\]]*\]|[^\s|;]+")
 _MAX_FIELDS = 100
+_SPLITS = {"train", "test", "dev"}
 _BINARY_LABELS = frozenset(["0", "1", "-1", "+1", "pos", "neg", "positive", "negative"])
 # NCBI's and UniProt's ids start with the name of a database.
-_DATABASE = re.compile(r"(lcl|gb|gi|ref|emb|dbj|sp|tr|pdb|pir|prf|pat|gnl|bbs|tp[gde])\|")
-# A sequencer's `1:N:0:ATCACG`, or a place such as `chr1:100-200`.
-_NO_LABEL = re.compile(r"\S*\d:\w")
+_DATABASE = re.compile(
+    r"(?i)(lcl|gb|gi|ref|emb|ena|dbj|sp|tr|uniprot\w*|pdb|pir|prf|pat|gnl|bbs|tp[gde])\|"
+)
+# A sequencer's `1:N:0:ATCACG` or `M01:1:FC:1:1`, a tag such as `BC:Z:ATCACG`, or `chr1:100-200`.
+_NO_LABEL = re.compile(r"\d:[YN]:\d|([^\s:]++:){4}|\w\w:[AifZHB]:|[^\s:]++:\d+-\d")
 
 Entry = tuple[int, str, str]
 """The number of a header's line, its text and the sequence."""
@@ -135,11 +138,11 @@ def _label_field(headers: list[str], options: Options) -> str | None:
 
 
 def _ends_in_split(fields: dict[str, str]) -> bool:
-    return fields.keys() == {"1", "2", "3"} and split_kind(fields["3"]) in ("train", "test", "dev")
+    return fields.keys() == {"1", "2", "3"} and split_kind(fields["3"]) in _SPLITS
 
 
 def _are_labels(values: list[str], options: Options) -> bool:
-    if any(map(_NO_LABEL.match, values)):
+    if any(map(_NO_LABEL.match, values)) or set(map(split_kind, values)) <= _SPLITS:
         return False
     known = options.classes or _BINARY_LABELS
     return repeat(values) or set(values) <= known or (options.numeric and are_numbers(values))

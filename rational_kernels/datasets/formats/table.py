@@ -14,7 +14,7 @@ from .cells import Row, split_rows
 from .layout import SUFFIXES, Layout, choose_delimiter, column_of, infer_layout
 
 _DELIMITER_NAMES = {"\t": "tab", ",": "comma", ";": "semicolon"}
-_MISSING = {"", "na", "n/a", "nan", "null", "none", "?", "-"}
+_MISSING = {"", "na", "n/a", "nan", "null", "none", "?", "-", "inf", "-inf"}
 _UNIT = re.compile(r"\(.+\)|\[.+\]|%|°[CF]|[pnuµμm]M|\w{1,5}/\w{1,5}")
 
 
@@ -72,9 +72,11 @@ def _refuse_units(first: Row, columns: list[list[str]], label: int | None, origi
     """Text above a column of measurements is part of its heading, not a class of one record."""
     for position, (top, *rest) in enumerate(columns):
         are_numeric = len(rest) > 1 and all(map(is_number, filter(None, rest))) and any(rest)
-        if not are_numeric or is_number(top) or top.casefold() in _MISSING:
+        if not are_numeric or is_number(top) or top.casefold() in _MISSING or top[0] == "#":
             continue
-        if _UNIT.fullmatch(top) or (position == label and not repeat(rest)):
+        if (label in (None, position) and _UNIT.fullmatch(top)) or (
+            position == label and not repeat(rest)
+        ):
             problem = f"{shown(top)} stands above a column of numbers"
             raise origin.error(first.line, f"{problem}; if this is a row of units, delete it")
 

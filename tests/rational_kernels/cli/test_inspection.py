@@ -61,3 +61,9 @@ def test_every_kernel_is_listed_with_its_parameters(run_rk, name):
     template = run_rk("kernels", name).out.splitlines()[0]
     keys = set(spec_parameters(spec_classes()[name])) - {"transducer"}
     assert all(f"{key}=" in template for key in keys)
+
+
+def test_byte_labels_as_text(run_rk):
+    Path("bytes.txt").write_text("0 1 195 195\n1 2 169 169\n2\n")
+    assert "é" in run_rk("draw bytes.txt --token-type byte").out
+    assert rk.parse_kernel("fst:path=bytes.txt,token_type=byte").value("é", "é") == 1

@@ -70,6 +70,7 @@ ANNOTATIONS = {
 @pytest.mark.parametrize("start", ["", "# made today\n"])
 @pytest.mark.parametrize("kind", ANNOTATIONS)
 def test_positions_and_times_are_refused_with_what_to_do(tmp_path, kind, start, name):
+    name = name.replace("bed", kind[:3].lower())
     (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
     write(tmp_path, name, start + "".join(map(ANNOTATIONS[kind].format, range(1, 9))))
     path = tmp_path / name.partition("/")[0]
@@ -176,3 +177,73 @@ def test_a_terminal_is_shown_escapes_and_a_file_is_not(format):
         stream.isatty = lambda answer=is_terminal: answer
         RowWriter(stream, ["id", "\x9b2J"], format).write([["\x1b]0;x\x07\u202e", 1]])
         assert bool(set(stream.getvalue()) & set("\x1b\x07\x9b\u202e")) != is_terminal
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"text": ["it is so", "it is not"] * 20, "worker": [p[:9].lower() for p in PEPTIDES]},
+        {"sequence": PEPTIDES, "wildtype": PEPTIDES[:1] * 40},
+        {"sequence": PEPTIDES, "kind": ["PRIMARY", "DERIVED"] * 20},
+        {"sequence": [p * 5 for p in PEPTIDES], "barcode": [p[:8] for p in PEPTIDES]},
+        {"text": PEPTIDES, "amount": ["(12.50)", *range(39)]},
+        {"epitope": PEPTIDES, "start": range(100, 140), "count": range(200, 240)},
+    ],
+    ids=lambda columns: ",".join(columns),
+)
+def test_other_columns_leave_a_clear_input_alone(tmp_path, columns):
+    path = write(tmp_path, "a.tsv", table(**columns, label=BITS).replace(",", "\t"))
+    assert read_quietly(path).inputs == next(iter(columns.values()))[:40]
+
+
+@pytest.mark.parametrize("label", ["", "\tx"])
+def test_stray_quotation_marks_swallow_no_rows(tmp_path, label):
+    texts = ['"great film', "at noon", 'screen 15"', 'a 3" nail', "last one"]
+    header = "text" + "\tlabel" * bool(label) + "\n"
+    path = write(tmp_path, "a.tsv", header + "".join(f"{text}{label}\n" for text in texts))
+    assert read_quietly(path).inputs == texts
+
+
+def test_ids_in_apostrophes_leave_ordinary_quoting_alone(tmp_path):
+    path = write(tmp_path, "a.csv", 'id,text,label\n\'01\',"a, ""b""",x\n\'02\',c d,y\n')
+    assert read_quietly(path).inputs == ['a, "b"', "c d"]
+
+
+def test_a_label_may_hold_a_colon(tmp_path):
+    labels = ["HLA-A*02:01", "O157:H7"] * 4
+    path = write(tmp_path, "a.fa", "".join(f">s{i} {own}\nACD\n" for i, own in enumerate(labels)))
+    assert read_quietly(path).labels == labels
+
+
+def test_a_class_of_one_letter_is_not_part_of_a_spelt_sequence(tmp_path):
+    letters = {f"p{i}": [p[i] for p in PEPTIDES] for i in range(10)}
+    text = table(**letters, cleaved="YN" * 20)
+    found = read_quietly(write(tmp_path, "a.csv", text), header=True)
+    assert (found.inputs, found.labels) == ([p[:10] for p in PEPTIDES[:40]], [*"YN" * 20])
+    with pytest.raises(FormatError, match="could be"):
+        read_dataset(write(tmp_path, "b.csv", text.partition("\n")[2]), header=False)
+
+
+@pytest.mark.parametrize(
+    ("name", "row"),
+    [
+        ("a.bed", "I\t{0}\t9{0}\tHeterochromatin\n"),
+        ("a.csv", "chr1,{0},9{0},1\n"),
+        ("a.ctm", "u 1 {0} 2 hi\n"),
+    ],
+)
+def test_less_usual_lists_of_positions(tmp_path, name, row):
+    with pytest.raises(FormatError, match="holds no inputs"):
+        read_dataset(write(tmp_path, name, "".join(map(row.format, range(9)))))
+
+
+@pytest.mark.parametrize("text", ["hyvää päivää kaikille", "på ö å", "Foo™ ® is here"])
+def test_many_accents_are_still_windows_1252(tmp_path, text):
+    with pytest.warns(UserWarning, match="Windows-1252"):
+        assert read_dataset(write(tmp_path, "a.txt", text.encode("cp1252"))).inputs == [text]
+
+
+@pytest.mark.parametrize("start", ["", "a"])
+def test_utf_16_whose_first_block_ends_inside_a_character(tmp_path, start):
+    text = start + "😀" * 70_000
+    assert read_quietly(write(tmp_path, "a.txt", text.encode("utf-16"))).inputs == [text]

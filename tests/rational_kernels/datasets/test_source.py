@@ -32,7 +32,7 @@ def test_characters_that_straddle_blocks(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("déjà vu\n".encode() + b"bad \xff\n", "line 1: .*not UTF-8.*--encoding"),
+        ("déjà vu\n".encode() + b"bad \xff\n", "line 2: the text is not valid utf-8.*--encoding"),
         ("text\n".encode("utf-16-le"), "--encoding.*utf-16-le"),
         (b"PK\x03\x04rest", "Excel"),
         (gzip.compress(b"one\ntwo\n", mtime=0)[:-6], "incomplete gzip"),
