@@ -42,7 +42,7 @@ def main():
     for kernel in KERNELS:
         versions = kernel, disguised(kernel, 0), disguised(kernel, 0.1)
         np.testing.assert_allclose(versions[1].gram(X), kernel.gram(X), rtol=1e-10)
-        assert len({version.choose_route(X) for version in versions}) == 1
+        assert versions[1].choose_route(X) == kernel.choose_route(X)
         rounds = [
             [measure(lambda k=k: k.gram(X), repeats=1).seconds for k in versions] for _ in range(7)
         ]

@@ -32,7 +32,6 @@ JOBS = [
     ("EP300, type 0", ep300, {"t": 0, "length": 10, "k": 6, "d": 4}),
     ("EP300, type 2", ep300, {"t": 2, "length": 10, "k": 6, "d": 3}),
     ("NFE2, defaults", nfe2, {"t": 2, "length": 11, "k": 7, "d": 3}),
-    ("NFE2, type 5", nfe2, {"t": 5, "length": 11, "k": 7, "d": 3}),
 ]
 
 

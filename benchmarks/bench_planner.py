@@ -23,6 +23,7 @@ FORCED = [
     {"route": "features", "solver": "linear"},
     {"route": "features", "solver": "gram"},
     {"route": "features", "solver": "cache"},
+    {"route": "features", "solver": "operator"},
     {"route": "pairwise", "solver": "gram"},
     {"route": "pairwise", "solver": "cache"},
 ]

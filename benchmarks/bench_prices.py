@@ -12,6 +12,7 @@ from unittest import mock
 import numpy as np
 
 import rational_kernels as rk
+from benchmarks.bench_windows import reweighted
 from benchmarks.harness import measure
 from benchmarks.planner_jobs import GKM, WORDS, Job, random_transducer
 from rational_kernels.engine.pairwise import codegen, costs, recurrence
@@ -41,6 +42,9 @@ GRAMS = [
     ("pairwise", rk.Mismatch(5, 1, alphabet="protein"), "SCOP", 40),
     ("pairwise", random_transducer(1, "ACGT"), "ZZZ3", 100),
     ("pairwise", rk.NGram(2, tokens="whitespace"), "lattices", 60),
+    ("pairwise", rk.NGram(10), "ZZZ3", 500),
+    ("pairwise", rk.GappedKmer(10, 6, position_weights=50), "ZZZ3", 300),
+    ("pairwise", rk.RationalKernel(reweighted(GKM.transducer)), "ZZZ3", 100),
     ("reference", rk.NGram(2), "TREC", 30),
     ("reference", rk.NGram(3), "SCOP", 10),
 ]
@@ -50,6 +54,7 @@ FITS = [
     *((Job("", rk.NGram(4), "Banking77", 6000), solver) for solver in ("gram", "linear")),
     *((Job("", rk.WeightedDegree(8), "ZZZ3", 3000), solver) for solver in ("gram", "linear")),
     (Job("", rk.GappedKmer(6, 3, alphabet="protein"), "SCOP", 2000), "linear"),
+    *((Job("", kernel, "ZZZ3", 6000), "operator") for kernel in (GKM, rk.NGram(6))),
     (Job("", rk.Subsequence(3), "ZZZ3", 9000, "500MB"), "cache"),
 ]
 
