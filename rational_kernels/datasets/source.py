@@ -14,8 +14,6 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from charset_normalizer import from_bytes
-
 from wfst.errors import FormatError, InputError, SizeLimitError
 
 from ..runtime.errors import warn
@@ -173,6 +171,8 @@ def _decoder(encoding: str) -> codecs.IncrementalDecoder:
 
 def _encoding_of(block: bytes, name: str, line: int) -> str:
     """The encoding of a file, by its first block that is not ASCII, which starts on `line`."""
+    from charset_normalizer import from_bytes  # which a file of ASCII need not wait for
+
     telling = [(n, text) for n, text in enumerate(block.split(b"\n"), line) if not text.isascii()]
     # Among many plain lines, a few foreign ones would pass for any encoding. UTF-16 is kept whole.
     sample = block if 0 in block else b"\n".join(text for _, text in telling)

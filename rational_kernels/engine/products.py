@@ -55,7 +55,8 @@ class _Multiplier:
         windows = None if words is None else engine.job(x).windows
         form = None if windows is None else windows.form
         self._run, self._is_tabled = run, form is not None
-        self._recipe, self._circuit, self._is_rough = (form, words), None, False
+        self._recipe = form, words
+        self._is_rough: bool | None = None  # of `_circuit`, which the first product makes
         self.can_be_rough = (
             windows is not None and words is not None and _suits_singles(windows, words)
         )
@@ -68,7 +69,7 @@ class _Multiplier:
         if self._is_tabled and columns.shape[1] > 1:
             return np.hstack([self(column[:, None], rough) for column in columns.T])
         rough = rough and self.can_be_rough
-        if self._circuit is None or rough != self._is_rough:  # only one holds its buffers
+        if rough != self._is_rough:  # only one holds its buffers
             (self._circuit,) = self._run.executor.keep(_circuit, [(*self._recipe, rough)])
             self._is_rough = rough
         size = (np.abs(columns).max() or 1.0) if rough else 1.0

@@ -108,11 +108,12 @@ def _leaf_terms(
     leaf: Any, weights: Weights, x: Inputs, sides: list[Side], run: Run
 ) -> Iterator[tuple[np.ndarray, float]]:
     """Each input's shares and remainder, before the leaf's factor."""
-    positions, problems = Positions(list(x), leaf._engine.reading), [side.problem for side in sides]
+    engine, problems = leaf._engine, [side.problem for side in sides]
     if isinstance(weights, WindowCounts) and shares_by_place(leaf, weights, x):
+        positions = Positions(list(x), engine.reading)
         terms = window_shares(leaf, weights, x, np.array(problems), run)
     else:
-        positions.follow(leaf._engine.job(x).moved_weights)
+        positions = Positions(list(x), engine.reading, engine.job(x).moved_weights)
         terms = _path_shares(leaf, by_feature(leaf, weights, run), x, problems, run)
     for index, (shares, remainder) in enumerate(terms):
         yield positions.gather(index, shares), remainder

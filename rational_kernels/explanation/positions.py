@@ -35,7 +35,12 @@ class Positions:
     was trimmed, sorted or reversed on the way.
     """
 
-    def __init__(self, items: Sequence[Any], reading: Preprocessing) -> None:
+    def __init__(
+        self,
+        items: Sequence[Any],
+        reading: Preprocessing,
+        last_step: Callable[[Batch], Batch] | None = None,
+    ) -> None:
         self._items, self._reading = items, reading
         self._spans = [
             token_spans(x.lower() if reading.lowercase else x, reading.tokens)
@@ -50,18 +55,14 @@ class Positions:
         batch = Preprocessing("whitespace", False, None, False).encode(Inputs(numbered)).batch
         if reading.both_strands and reading.alphabet is not None:
             batch = with_both_strands(batch, reading.alphabet.complement)
-        self._batch = batch
+        self._batch = (last_step(batch) if last_step else batch).with_graph()
         self._numbers = np.array([0] * FIRST_SYMBOL_ID + list(batch.table.symbols), np.int64)
-
-    def follow(self, step: Callable[[Batch], Batch]) -> None:
-        """Take one more step that the inputs took."""
-        self._batch = step(self._batch)
 
     def gather(self, index: int, shares: np.ndarray) -> np.ndarray:
         """Shares by arc of the batch become shares by character, token or arc of one input."""
         item, spans = self._items[index], self._spans[index]
         size = item.num_arcs if isinstance(item, Fst) else len(item if spans is None else spans)
-        labels = self._batch.take(np.array([index])).with_graph().labels
+        labels = self._batch.take(np.array([index])).labels
         numbered = labels >= FIRST_SYMBOL_ID  # reversing a lattice adds ε arcs
         totals = _sums(self._numbers[labels[numbered]], shares[numbered], size)
         if spans is None:

@@ -1,8 +1,8 @@
 """The `.model.txt` files of LS-GKM: named values, the line `SV`, and weighted support sequences."""
 
-import math
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from sklearn.base import clone
 from wfst import FormatError
 from wfst.formats.interface import Source
 
+from ..datasets.columns import finite_number
 from ..datasets.records import Origin, listed, shown
 from ..engine.planner.products import keeps_table
 from ..inputs.collection import Inputs
@@ -130,10 +131,8 @@ def _support(origin: Origin, lines: Lines, count: int, line: int) -> tuple[list[
 
 
 def _number(text: str, kind: Callable[[str], Any], name: str, origin: Origin, line: int) -> Any:
-    try:
-        if "_" not in text and math.isfinite(value := kind(text)):
-            return value
-    except (ValueError, OverflowError):
-        pass
+    if finite_number(text) is not None:
+        with suppress(ValueError):  # from a fraction where `kind` is int
+            return kind(text)
     expected = "a whole number" if kind is int else "a finite number"
     raise origin.error(line, f"{name} is {shown(text)}; expected {expected}")

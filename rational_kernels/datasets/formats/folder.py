@@ -43,18 +43,17 @@ def _read_files(folder: Path, root: Path, options: Options) -> Iterator[Record]:
             if path.resolve() in (parent.resolve() for parent in path.parents):
                 raise InputError(f"{path} is a link to a folder that contains it")
             yield from _read_files(path, root, options)
-        elif not options.format and claimant(str(path)) is FORMATS["lattices"]:
+        elif (claimed := None if options.format else claimant(str(path))) is FORMATS["lattices"]:
             yield from read_file(str(path), options)
-        elif options.format or _holds_records(str(path)):
+        elif options.format or claimed or suffix_of(path) in _suffixes_of_records():
             for number, record in enumerate(read_file(str(path), options), 1):
                 yield record._replace(id=record.id or f"{name}:{number}")
         else:
             yield Record(Origin(str(path)), 1, _document(str(path), options), id=name)
 
 
-def _holds_records(path: str) -> bool:
-    groups = ({".zip"}, annotations.SUFFIXES, *(known.suffixes for known in FORMATS.values()))
-    return bool(claimant(path)) or any(suffix_of(path) in group for group in groups)
+def _suffixes_of_records() -> set[str]:
+    return {".zip"}.union(annotations.SUFFIXES, *(known.suffixes for known in FORMATS.values()))
 
 
 def _document(path: str, options: Options) -> str:

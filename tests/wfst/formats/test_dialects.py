@@ -7,7 +7,7 @@ import pytest
 
 import wfst
 from tests.support import needs
-from wfst import EPSILON, LOG, REAL, FormatError, Fst
+from wfst import EPSILON, LOG, REAL, FormatError
 from wfst.formats import source
 from wfst.formats.files import describe
 
@@ -103,15 +103,6 @@ def test_other_names_for_epsilon(saved):
         assert wfst.read(path).symbols == ("a", "eps")
     assert not describe(path).needs_semiring
     assert wfst.read(path, symbols={"eps": 0, "a": 1}).symbols == ("a",)
-
-
-@pytest.mark.parametrize("string", [["@_SPACE_@"], ["@P.A.B@"], ["5", "-1"]])
-def test_special_spellings_are_written_only_with_a_table(tmp_path, string):
-    fst, path, table = Fst.from_string(string), tmp_path / "m.txt", tmp_path / "m.syms"
-    with pytest.raises(ValueError, match="save_symbols"):
-        wfst.write(fst, path)
-    wfst.write(fst, path, save_symbols=table)
-    assert wfst.read(path, REAL, symbols=table) == fst
 
 
 @pytest.mark.parametrize(

@@ -58,7 +58,7 @@ def test_no_text_is_special(tmp_path, string, name):
     assert wfst.read(tmp_path / name) == fst
 
 
-@pytest.mark.parametrize("string", ["120", ["<eps>", "a"]])
+@pytest.mark.parametrize("string", ["120", ["<eps>", "a"], ["@_SPACE_@"], ["@P.A.B@"], ["5", "-1"]])
 def test_text_that_would_be_misread_needs_a_table(tmp_path, string):
     fst, path, table = Fst.from_string(string), tmp_path / "m.txt", tmp_path / "m.syms"
     with pytest.raises(ValueError, match="save_symbols"):
